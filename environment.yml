@@ -9,13 +9,16 @@ dependencies:
   - editables
   # Python library
   - astropy-base
+  - charset-normalizer
   - cloudpickle
+  - corner
   - coverage
   - dynesty
   - george
   - jinja2
   - joblib
   - matplotlib-base
+  - msgspec
   - numba
   - numpy
   - openpyxl
@@ -39,6 +42,7 @@ dependencies:
   - r-mgcv
   - r-mice
   - r-optparse
+  - r-readr
   - r-superlearner
   - r-withr
   # Clusters
@@ -58,6 +62,8 @@ dependencies:
   - ipykernel
   - nbconvert-core
   - r-knitr
-  # Another afterglow code, for a test and the benchmarks
   - pip:
+      # Filter curves, which conda-forge lacks
+      - astro-sedpy
+      # Another afterglow code, for tests and the benchmarks
       - VegasAfterglow==2.0.8
