@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from grbstat import afterglow
-from grbstat.afterglow.gp.kernels import regime_of
-from grbstat.afterglow.simulation import FIDUCIAL, observe, schedule
+from grbstat.afterglow.inference.gp.kernels import regime_of
+from grbstat.afterglow.studies.simulation import FIDUCIAL, observe, schedule
 from grbstat.seeds import item_seed
 
 ERRORS = {"radio": 0.10, "optical": 0.02, "xray": 0.10}

@@ -19,7 +19,7 @@ import pandas as pd
 from coverage_cases import BOXFIT_PRIORS, WEATHER, boxfit_bursts, fiducial_bursts
 
 from grbstat import afterglow
-from grbstat.afterglow.gp.kernels import find_kernel
+from grbstat.afterglow.inference.gp.kernels import find_kernel
 from grbstat.afterglow.studies.calibration import Coverage
 from grbstat.figures import png_bytes
 

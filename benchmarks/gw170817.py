@@ -9,9 +9,9 @@ import astropy.units as u
 import numpy as np
 
 from grbstat import afterglow
-from grbstat.afterglow.jet.direct import log10_luminosity
-from grbstat.afterglow.jet.medium import MEDIA, UNCALIBRATED
-from grbstat.afterglow.parameters import GAUSSIAN_PRIORS
+from grbstat.afterglow.inference.parameters import GAUSSIAN_PRIORS
+from grbstat.afterglow.models.jet.direct import log10_luminosity
+from grbstat.afterglow.models.jet.medium import MEDIA, UNCALIBRATED
 
 DAYS = np.geomspace(20, 1000, 400)
 

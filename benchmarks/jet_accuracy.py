@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 
 from grbstat.afterglow import Jet
-from grbstat.afterglow.jet.direct import log10_luminosity
-from grbstat.afterglow.jet.medium import MEDIA, STRUCTURES
+from grbstat.afterglow.models.jet.direct import log10_luminosity
+from grbstat.afterglow.models.jet.medium import MEDIA, STRUCTURES
 from grbstat.figures import COLORS, new_figure
 
 DATA = Path(os.environ["GRBSTAT_DATA"], "boxfit")

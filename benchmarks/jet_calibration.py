@@ -13,8 +13,8 @@ import pandas as pd
 from scipy.optimize import least_squares
 
 from grbstat.afterglow import Jet
-from grbstat.afterglow.jet.direct import log10_luminosity
-from grbstat.afterglow.jet.medium import UNCALIBRATED, Medium
+from grbstat.afterglow.models.jet.direct import log10_luminosity
+from grbstat.afterglow.models.jet.medium import UNCALIBRATED, Medium
 
 CONSTANTS = tuple(Medium._field_defaults)
 DISTANCE = 50 * 3.0857e24

@@ -21,7 +21,7 @@ import numpy as np
 
 from grbstat import afterglow
 from grbstat.afterglow import Sampler
-from grbstat.afterglow.plots.labels import is_logarithmic, scaled
+from grbstat.afterglow.results.plots.labels import is_logarithmic, scaled
 from grbstat.datasets import fetch
 
 PLAIN = Sampler("multinest", live_points=1000, refine=False)

@@ -16,7 +16,7 @@ class Check(NamedTuple):
 
 def check_installation() -> list[Check]:
     """Check the libraries and programs that pip cannot be relied on to install."""
-    from grbstat.afterglow.samplers.multinest import multinest_missing
+    from grbstat.afterglow.inference.samplers.multinest import multinest_missing
     from grbstat.redshift.bridge import missing
 
     return [

@@ -22,7 +22,7 @@ import pandas as pd
 from grbstat import __version__
 from grbstat.errors import InputError, RunError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SUMMARY = "summary.json"
 
 StrPath = str | PathLike[str]
@@ -154,12 +154,17 @@ def read_summary(folder: StrPath, kind: str) -> dict[str, Any]:
     summary, found = read_json(path), _kind_in(path.parent)
     if found != kind:
         raise InputError(f"{path} should describe a saved {kind}, but its kind is {found!r}.")
-    if summary.get("format_version") != FORMAT_VERSION:
-        raise InputError(
-            f"{path} has format version {summary.get('format_version')!r}, and grbstat "
-            f"{__version__} reads version {FORMAT_VERSION}. Upgrade grbstat."
-        )
+    require_known_format(path, summary.get("format_version"))
     return summary
+
+
+def require_known_format(path: StrPath, version: Any) -> None:
+    """Refuse a saved result whose format is newer than this program's."""
+    if version not in range(1, FORMAT_VERSION + 1):
+        raise InputError(
+            f"{path} has format version {version!r}, and grbstat {__version__} reads versions up "
+            f"to {FORMAT_VERSION}. Upgrade grbstat."
+        )
 
 
 def _kind_in(folder: Path) -> str | None:

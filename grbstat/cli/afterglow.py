@@ -86,8 +86,8 @@ def fit(
           --read galactic_av=0.19 --read xrt_ratio=1.3 --host-av fit
       grbstat afterglow fit --config burst.toml --out fit
     """
-    from grbstat.afterglow.config import Config, read_config
-    from grbstat.afterglow.photometry.options import parse_options
+    from grbstat.afterglow.data.options import parse_options
+    from grbstat.afterglow.studies.config import Config, read_config
 
     if stray := [name for name, _ in read_file if Path(name) not in map(Path, inputs)]:
         raise click.UsageError(f"--read-file names {stray[0]}, which is not one of the inputs.")
@@ -129,7 +129,7 @@ def compare(fits: tuple[Path, ...], out: Path, series: tuple[str, ...], overwrit
     Example:
       grbstat afterglow compare fit_gp fit_chi2 --out comparison
     """
-    from grbstat.afterglow import comparison
+    from grbstat.afterglow.results import comparison
 
     comparison.compare(*fits, series=series or None).save(out, overwrite=overwrite)
     click.echo(f"LaTeX table: {out / 'table.tex'}\nReport: {out / 'report.html'}")

@@ -39,8 +39,8 @@ _refit = click.option(
 
 
 def _schedule(like: tuple[str, ...], read_all: tuple[str, ...]) -> Photometry | None:
-    from grbstat.afterglow.photometry import read
-    from grbstat.afterglow.photometry.options import parse_options
+    from grbstat.afterglow.data import read
+    from grbstat.afterglow.data.options import parse_options
 
     if read_all and not like:
         raise click.UsageError("--read applies to the files of --like, and there are none.")
@@ -48,8 +48,9 @@ def _schedule(like: tuple[str, ...], read_all: tuple[str, ...]) -> Photometry | 
 
 
 def _jet(like: Photometry | None, settings: dict[str, Any]) -> Jet:
-    from grbstat.afterglow import Photometry, simulation
-    from grbstat.afterglow.config import make_jet
+    from grbstat.afterglow import Photometry
+    from grbstat.afterglow.studies import simulation
+    from grbstat.afterglow.studies.config import make_jet
 
     data = like or Photometry(simulation.schedule(), z=simulation.DEFAULT_Z)
     return make_jet(data, {key: value for key, value in settings.items() if value is not None})
@@ -106,7 +107,7 @@ def simulate(
       grbstat afterglow simulate --out burst.csv --set p=2.2 --systematic flare
       grbstat afterglow simulate --out burst.csv --like grb990510 --random --method direct
     """
-    from grbstat.afterglow import simulation
+    from grbstat.afterglow.studies import simulation
     from grbstat.storage import refuse_existing
 
     refuse_existing(out, overwrite=overwrite)
@@ -207,7 +208,7 @@ def coverage(
     from dataclasses import replace
 
     from grbstat import afterglow
-    from grbstat.afterglow.samplers.settings import as_sampler
+    from grbstat.afterglow.inference.samplers.settings import as_sampler
 
     if given and (bursts is not None or settings["z"] is None):
         raise click.UsageError("--given needs the bursts' redshift in --z, and takes no --bursts.")

@@ -23,7 +23,7 @@ def tables(out: Path | None, workers: str | None) -> None:
     Example:
       grbstat tables --out tables
     """
-    from grbstat.afterglow.jet.build import FOLDER, build_tables
+    from grbstat.afterglow.models.jet.build import FOLDER, build_tables
     from grbstat.storage import as_path
 
     for path in build_tables(as_path(out or FOLDER), workers=workers, progress=True):

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from grbstat import afterglow
-from grbstat.afterglow.dust import extinction
-from grbstat.afterglow.simulation import SYNTHETIC_PRIORS, Simulator
+from grbstat.afterglow.models.dust import extinction
+from grbstat.afterglow.studies.simulation import SYNTHETIC_PRIORS, Simulator
 from grbstat.seeds import item_seed
 
 JET = afterglow.Jet(z=0.8)

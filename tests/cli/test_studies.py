@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from grbstat import afterglow, storage
-from grbstat.afterglow.simulation import FIDUCIAL
+from grbstat.afterglow.studies.simulation import FIDUCIAL
 from grbstat.cli.main import main
 
 

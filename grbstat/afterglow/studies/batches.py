@@ -14,13 +14,13 @@ from typing import Any
 import pandas as pd
 
 from grbstat import storage
-from grbstat.afterglow.comparison import Comparison, compare
-from grbstat.afterglow.config import read_config
-from grbstat.afterglow.fitting import fit
-from grbstat.afterglow.problem import Problem
-from grbstat.afterglow.result import Fit
-from grbstat.afterglow.saving import load
+from grbstat.afterglow.inference.problem import Problem
+from grbstat.afterglow.results.comparison import Comparison, compare
+from grbstat.afterglow.results.fit import Fit
+from grbstat.afterglow.results.fitting import fit
+from grbstat.afterglow.results.saving import load
 from grbstat.afterglow.studies import items
+from grbstat.afterglow.studies.config import read_config
 from grbstat.errors import InputError
 from grbstat.parallel import Failure, Workers, checked_workers
 from grbstat.report import Report, html_table

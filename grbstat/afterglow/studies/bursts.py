@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from grbstat.afterglow.jet.inputs import UNITS
-from grbstat.afterglow.photometry import Photometry, read
-from grbstat.afterglow.simulation import Simulator
+from grbstat.afterglow.data import Photometry, read
+from grbstat.afterglow.models.jet.inputs import UNITS
+from grbstat.afterglow.studies.simulation import Simulator
 from grbstat.errors import InputError
 from grbstat.seeds import item_seed
 from grbstat.storage import as_path

@@ -94,7 +94,7 @@ class Coverage:
 
     def notes(self) -> list[str]:
         """Return the reasons, if any, why this test says less than it seems to."""
-        from grbstat.afterglow.diagnostics import FEWEST_SAMPLES
+        from grbstat.afterglow.results.diagnostics import FEWEST_SAMPLES
 
         results, notes = self.results, []
         if (count := results["burst"].nunique()) < 50:

@@ -19,8 +19,8 @@ from grbstat.parallel import Failure, Workers, as_finished
 from grbstat.storage import StrPath
 
 if TYPE_CHECKING:
-    from grbstat.afterglow.problem import Problem
-    from grbstat.afterglow.samplers.settings import Sampler
+    from grbstat.afterglow.inference.problem import Problem
+    from grbstat.afterglow.inference.samplers.settings import Sampler
 
 #: Marks a folder as a study's from the start, and an item's folder as finished.
 STUDY, ITEM = "study.json", "item.json"
@@ -58,7 +58,7 @@ def claim_study(
     """Hold a folder that is new or an earlier run's of this kind, in which `files` get written."""
     marker = storage.as_path(folder) / STUDY
     head = {"kind": kind, "format_version": storage.FORMAT_VERSION}
-    is_ours = marker.is_file() and storage.read_json(marker) == head
+    is_ours = marker.is_file() and storage.read_json(marker) in (head, head | {"format_version": 1})
     with storage.claim(folder, kind, [STUDY, *files], overwrite=overwrite or is_ours) as claimed:
         storage.write_json(marker, head)
         yield claimed

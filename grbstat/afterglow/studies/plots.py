@@ -10,8 +10,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from grbstat.afterglow.plots.comparison import draw_violin
-from grbstat.afterglow.plots.labels import axis_label, scaled, unit_of
+from grbstat.afterglow.results.plots.comparison import draw_violin
+from grbstat.afterglow.results.plots.labels import axis_label, scaled, unit_of
 from grbstat.afterglow.studies.calibration import PROBABILITIES
 from grbstat.errors import InputError
 from grbstat.figures import COLORS, TWO_COLUMNS, new_figure, plain

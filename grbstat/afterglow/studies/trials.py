@@ -15,18 +15,18 @@ import numpy as np
 import pandas as pd
 
 from grbstat import storage
-from grbstat.afterglow.custom import Model
-from grbstat.afterglow.fitting import fit
-from grbstat.afterglow.gp.kernels import REGIMES, find_kernel
-from grbstat.afterglow.jet import Jet
-from grbstat.afterglow.parameters import model_priors
-from grbstat.afterglow.photometry import Photometry, read
-from grbstat.afterglow.problem import Problem
-from grbstat.afterglow.samplers.settings import Sampler, as_sampler
-from grbstat.afterglow.simulation import Simulator, default_jet, synthetic_priors
+from grbstat.afterglow.data import Photometry, read
+from grbstat.afterglow.inference.gp.kernels import REGIMES, find_kernel
+from grbstat.afterglow.inference.parameters import model_priors
+from grbstat.afterglow.inference.problem import Problem
+from grbstat.afterglow.inference.samplers.settings import Sampler, as_sampler
+from grbstat.afterglow.models.function import Model
+from grbstat.afterglow.models.jet import Jet
+from grbstat.afterglow.results.fitting import fit
 from grbstat.afterglow.studies import items, reporting
 from grbstat.afterglow.studies.bursts import Burst, given_bursts, simulated_bursts
 from grbstat.afterglow.studies.calibration import PROBABILITIES, Coverage
+from grbstat.afterglow.studies.simulation import Simulator, default_jet, synthetic_priors
 from grbstat.errors import InputError, RunError
 from grbstat.parallel import Workers, checked_workers
 from grbstat.progress import progress_bar

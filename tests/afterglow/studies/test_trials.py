@@ -8,8 +8,8 @@ import pytest
 from scipy import stats
 
 from grbstat import InputError, RunError, afterglow, storage
-from grbstat.afterglow.gp.kernels import AMPLITUDE, BandKernel
-from grbstat.afterglow.simulation import FIDUCIAL
+from grbstat.afterglow.inference.gp.kernels import AMPLITUDE, BandKernel
+from grbstat.afterglow.studies.simulation import FIDUCIAL
 
 LEVEL = {"level": afterglow.Uniform(-1, 1)}
 FLAT = afterglow.Model(lambda t, nu, level: 10**level, LEVEL)

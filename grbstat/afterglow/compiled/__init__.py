@@ -1,0 +1,1 @@
+"""Vector arithmetic and elementary functions for the compiled code."""

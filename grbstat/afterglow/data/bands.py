@@ -1,0 +1,94 @@
+"""The bands of the Gaussian process: which frequencies share one, and what it is called."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from grbstat.afterglow.data.filters import find_filter
+from grbstat.afterglow.data.units import HZ_PER_KEV, LIGHT_SPEED, energy_range, hertz
+from grbstat.arrays import Floats
+from grbstat.errors import InputError
+
+WIDTH = np.log(1.05)  # the most that one band spans, in ln ν
+_STEP = 1e-3  # frequencies closer than this, in ln ν, are never parted
+
+
+def label_bands(table: pd.DataFrame, filters: Any = None) -> NDArray[np.object_]:
+    """Return the band of each row: its commonest filter's name, or else its median frequency.
+
+    `filters` holds each row's filter, or ``""``. A band flux shares a band only with the same
+    range of energy, and UVOT's white filter, which spans the others, only with itself.
+    """
+    nu, low, high = (table[name].to_numpy() for name in ("nu", "nu_low", "nu_high"))
+    filters = np.full(len(nu), "", object) if filters is None else np.asarray(filters, object)
+    labels = np.full(len(nu), "white", dtype=object)
+    wide = high > low
+    if wide.any():
+        codes, edges = pd.factorize(low[wide] + 1j * high[wide])
+        ranges = [f"{e.real / HZ_PER_KEV:.4g}-{e.imag / HZ_PER_KEV:.4g} keV" for e in edges]
+        labels[wide] = np.array(ranges, dtype=object)[codes]
+    narrow = np.flatnonzero(~wide & (filters != "white"))
+    narrow = narrow[np.argsort(nu[narrow], kind="stable")]
+    used = set()
+    for rows in np.split(narrow, _cuts(np.log(nu[narrow]))) if narrow.size else []:
+        names, counts = np.unique(filters[rows][filters[rows] != ""], return_counts=True)
+        label = names[counts.argmax()] if counts.size else ""
+        if not label or label in used:
+            label = describe(nu[rows[(len(rows) - 1) // 2]])
+        used.add(label)
+        labels[rows] = label
+    return labels
+
+
+def _cuts(ln_nu: Floats) -> list[int]:
+    """Part sorted frequencies at their widest gaps, until no part spans more than `WIDTH`."""
+    _, starts = np.unique(np.round(ln_nu / _STEP), return_index=True)
+    low, high = ln_nu[starts], ln_nu[np.append(starts[1:], len(ln_nu)) - 1]
+    gaps = low[1:] - high[:-1]
+    cuts, parts = [], [(0, len(starts) - 1)]
+    while parts:
+        first, last = parts.pop()
+        if high[last] - low[first] > WIDTH + 1e-9:
+            widest = first + int(gaps[first:last].argmax())
+            cuts.append(int(starts[widest + 1]))
+            parts += [(first, widest), (widest + 1, last)]
+    return sorted(cuts)
+
+
+def describe(nu: float) -> str:
+    """Name a frequency in the unit that its observers use."""
+    for top, value, unit in (
+        (1e9, nu / 1e6, "MHz"),
+        (3e12, nu / 1e9, "GHz"),
+        (3e14, LIGHT_SPEED / nu * 1e6, "um"),
+        (2.4e16, LIGHT_SPEED / nu * 1e9, "nm"),
+    ):
+        if nu < top:
+            return f"{float(f'{value:.3g}'):g} {unit}"
+    return f"{float(f'{nu / HZ_PER_KEV:.3g}'):g} keV"
+
+
+def band_names(table: pd.DataFrame) -> tuple[str, ...]:
+    """Return the bands of a table, by rising frequency."""
+    return tuple(table.groupby("band", sort=False)["nu"].median().sort_values(kind="stable").index)
+
+
+def find_band(table: pd.DataFrame, wanted: Any) -> str:
+    """Return the band with this label, or that holds this filter, frequency or energy range."""
+    bands, low, high = (table[name].to_numpy() for name in ("band", "nu_low", "nu_high"))
+    if isinstance(wanted, str) and (bands == wanted).any():
+        return wanted
+    text = str(wanted)
+    known = find_filter(text)
+    nu = known.nu if known else hertz(text) or hertz(f"{text} Hz")
+    edges = energy_range(text) or (nu and (nu, nu))
+    if edges:
+        distance = np.maximum(abs(np.log(low / edges[0])), abs(np.log(high / edges[1])))
+        distance[(bands == "white") != (known is not None and known.name == "white")] = np.inf
+        if distance.min() <= WIDTH:
+            return str(bands[distance.argmin()])
+    raise InputError(f"The data have no band {wanted!r}, only {', '.join(band_names(table))}.")

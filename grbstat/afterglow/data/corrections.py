@@ -1,0 +1,44 @@
+"""Undoing Galactic dust in optical rows, and absorption in X-ray band fluxes."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+
+from grbstat.afterglow.data.notes import Notes
+from grbstat.afterglow.data.options import ReadOptions
+from grbstat.afterglow.data.units import HZ_PER_KEV
+from grbstat.afterglow.models.dust import X_RAY_EDGE, extinction
+
+INFRARED = 1e13  # Hz; dust dims lower frequencies by under 1% of A_V
+SOFT_X_RAYS = 10 * HZ_PER_KEV  # gas absorbs little of a band that starts above this
+
+
+def needs_correction(table: pd.DataFrame) -> pd.Series:
+    """Return the rows that dust or gas dims: optical ones, and soft X-ray band fluxes."""
+    is_soft_band = (table["nu_high"] > table["nu_low"]) & (table["nu_low"] < SOFT_X_RAYS)
+    return (table["nu"] > INFRARED) & ((table["nu"] < X_RAY_EDGE) | is_soft_band)
+
+
+def correct(table: pd.DataFrame, options: ReadOptions, notes: Notes) -> pd.DataFrame:
+    """Return the table with the corrections that the options allow made, each at most once."""
+    nu, done = table["nu"].to_numpy(), table["is_corrected"].to_numpy(copy=True)
+    optical, absorbed = ~done & (nu < X_RAY_EDGE), ~done & (nu >= X_RAY_EDGE)
+    factor = np.ones(len(table))
+    if options.galactic_av is not None:
+        before = done & (nu > INFRARED) & (nu < X_RAY_EDGE)
+        notes.count(before, "taken as already corrected for Galactic dust")
+        factor[optical] = 10 ** (0.4 * options.galactic_av * extinction(nu[optical], "mw"))
+        if options.galactic_av:
+            notes.count(optical, f"corrected for Galactic dust with A_V = {options.galactic_av:g}")
+        done |= optical
+    if options.xrt_ratio is not None:
+        notes.count(done & (nu >= X_RAY_EDGE), "taken as already corrected for X-ray absorption")
+        factor[absorbed] = options.xrt_ratio
+        notes.count(absorbed, f"multiplied by {options.xrt_ratio:g} to undo X-ray absorption")
+        done |= absorbed
+    elif options.unabsorbed:
+        notes.count(absorbed, "taken as already corrected for X-ray absorption")
+        done |= absorbed
+    flux, error = table["flux"] * factor, table["flux_err"] * factor
+    return table.assign(flux=flux, flux_err=error, is_corrected=done)

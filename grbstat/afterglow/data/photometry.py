@@ -1,0 +1,172 @@
+"""An afterglow's measurements, in the units of the model."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from grbstat.afterglow.data import bands as banding
+from grbstat.afterglow.data import saved, selection
+from grbstat.afterglow.data.notes import Notes
+from grbstat.afterglow.models.dust import X_RAY_EDGE
+from grbstat.afterglow.models.host import Host
+from grbstat.arrays import Mask
+from grbstat.errors import InputError
+from grbstat.storage import StrPath, refuse_existing
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Photometry:
+    """An afterglow's measurements. `grbstat.afterglow.read` makes them from files.
+
+    Attributes
+    ----------
+    table
+        One row for each measurement. Only the first four columns need be given.
+
+        - ``t`` [s], ``nu`` [Hz], ``flux`` and ``flux_err`` [mJy], as observed.
+        - ``band``: rows in one band share a Gaussian process.
+        - ``is_limit``: ``flux`` is an upper limit, and ``flux_err`` the noise behind it.
+        - ``source``: the file that the row came from.
+        - ``nu_low``, ``nu_high`` [Hz]: equal to ``nu``, except for a band flux. There ``flux``
+          is the mean flux density between them, and ``nu`` their geometric mean.
+        - ``is_corrected``: false for optical rows not corrected for Galactic dust, and for X-ray
+          band fluxes not corrected for absorption.
+    notes
+        Sentences that count every row cut, merged, corrected or made a limit.
+    name, z, host
+        The burst's name, redshift and host galaxy, where a named data set gives them.
+    """
+
+    table: pd.DataFrame
+    notes: tuple[str, ...] = ()
+    name: str | None = None
+    z: float | None = None
+    host: Host | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "table", _completed(self.table))
+        object.__setattr__(self, "notes", tuple(self.notes))
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def __repr__(self) -> str:
+        t, name = self.table["t"], f" of {self.name}" if self.name else ""
+        return (
+            f"Photometry{name}: {len(self):,} points, {self.table['is_limit'].sum():,} of them "
+            f"limits, from {t.min():.3g} to {t.max():.3g} s in {', '.join(self.bands)}"
+            + "".join(f"\n- {note}" for note in self.notes)
+        )
+
+    @property
+    def bands(self) -> tuple[str, ...]:
+        """The labels of the bands, by rising frequency."""
+        return banding.band_names(self.table)
+
+    def find_band(self, band: Any) -> str:
+        """Return the band that holds a filter (``"Rc"``) or a frequency (``"5 GHz"``)."""
+        return banding.find_band(self.table, band)
+
+    def select(
+        self,
+        *,
+        t_min: Any = None,
+        t_max: Any = None,
+        bands: Any = None,
+        exclude_bands: Any = None,
+        limits: bool = True,
+    ) -> Photometry:
+        """Return the rows that pass these cuts.
+
+        Parameters
+        ----------
+        t_min, t_max
+            Seconds, a text like ``"2 d"``, or a quantity. The ends are kept.
+        bands, exclude_bands
+            The bands to keep or to leave out, in any form that `find_band` takes.
+        limits
+            If false, upper limits are left out.
+        """
+        notes = Notes(list(self.notes))
+        kept = selection.cut(
+            self.table,
+            np.ones(len(self), dtype=bool),
+            notes,
+            t_min=t_min,
+            t_max=t_max,
+            bands=bands,
+            exclude_bands=exclude_bands,
+            limits=limits,
+        )
+        return self.keeping(kept, notes.lines)
+
+    def without_lyman_forest(self, z: float) -> Photometry:
+        """Return the data without the optical and ultraviolet rows blueward of Lyman α at `z`."""
+        notes = Notes(list(self.notes))
+        return self.keeping(selection.outside_lyman_forest(self.table, z, notes), notes.lines)
+
+    def keeping(self, rows: Mask, notes: list[str]) -> Photometry:
+        """Return these `rows` with these `notes`, less the host's light in bands now gone."""
+        if not rows.any():
+            reasons = " ".join(note for note in notes if "left out" in note)
+            raise InputError(f"No rows are left. {reasons}".strip())
+        table, host = self.table[rows], self.host
+        if host is not None:
+            gone = set(self.table["band"].unique()) - set(table["band"].unique())
+            host = replace(host, flux={b: f for b, f in host.flux.items() if b not in gone})
+        return replace(self, table=table, notes=tuple(notes), host=host)
+
+    def require_fittable(self) -> None:
+        """Raise `InputError` if any X-ray flux may still be absorbed."""
+        table = self.table
+        absorbed = table.loc[~table["is_corrected"] & (table["nu"] > X_RAY_EDGE), "source"]
+        if len(absorbed):
+            raise InputError(
+                f"The X-ray fluxes in {', '.join(absorbed.unique())} are probably observed "
+                "(absorbed) fluxes, and the model gives unabsorbed ones. Read them with "
+                "xrt_ratio=R, where R is the unabsorbed over the observed flux, or with "
+                "unabsorbed=True if they are corrected already. The burst's page at "
+                "https://www.swift.ac.uk/xrt_spectra/ gives R: divide its counts-to-flux "
+                "factor (unabs) by that (obs)."
+            )
+
+    def save(self, path: StrPath, *, overwrite: bool = False) -> None:
+        """Write a CSV file that `grbstat.afterglow.read` reads back exactly."""
+        refuse_existing(path, overwrite=overwrite)
+        saved.write(path, self.table, self.notes, self.name, self.z, self.host)
+
+
+def _completed(given: Any) -> pd.DataFrame:
+    """Return a checked copy of a table, with every column."""
+    try:
+        given = pd.DataFrame(given).reset_index(drop=True)
+        table = given[["t", "nu", "flux", "flux_err"]].astype(float)
+        for edge in ("nu_low", "nu_high"):
+            table[edge] = given.get(edge, table["nu"]).astype(float)
+    except (KeyError, TypeError, ValueError) as error:
+        raise InputError(f"Photometry needs numbers in t, nu, flux and flux_err: {error}") from None
+    if table.empty:
+        raise InputError("Photometry needs at least one row.")
+    for name, default in (("is_limit", False), ("is_corrected", True)):
+        table[name] = given.get(name, default)
+        if not table[name].isin([True, False]).all():
+            raise InputError(f"Photometry's column {name} must be True or False in every row.")
+        table[name] = table[name].astype(bool)
+    for name in ("t", "nu", "flux", "flux_err", "nu_low", "nu_high"):
+        values = table[name].to_numpy()
+        may_be_negative = ~table["is_limit"].to_numpy() & (name == "flux")
+        faulty = ~np.isfinite(values) | ((values <= 0) & ~may_be_negative)
+        if name == "nu_high":
+            faulty |= (values < table["nu"]) | (table["nu"] < table["nu_low"])
+        if faulty.any():
+            row = int(np.argmax(faulty))
+            raise InputError(f"Photometry, row {row + 1}: {name} cannot be {values[row]:g}.")
+    table["band"] = given["band"] if "band" in given else banding.label_bands(table)
+    table["source"] = given.get("source", "")
+    for name in ("band", "source"):
+        table[name] = table[name].fillna("").astype(str)
+    return table[list(saved.UNITS)]

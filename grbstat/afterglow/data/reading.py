@@ -1,0 +1,167 @@
+"""Reading several sources into one set of measurements."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from grbstat import datasets
+from grbstat.afterglow.data import saved, selection
+from grbstat.afterglow.data.bands import describe, label_bands
+from grbstat.afterglow.data.columns import is_header
+from grbstat.afterglow.data.conversion import convert
+from grbstat.afterglow.data.corrections import correct
+from grbstat.afterglow.data.filters import FILTERS
+from grbstat.afterglow.data.named import BURSTS, Burst, find_burst
+from grbstat.afterglow.data.notes import Notes
+from grbstat.afterglow.data.options import CUTS, ReadOptions
+from grbstat.afterglow.data.photometry import Photometry
+from grbstat.afterglow.models.dust import X_RAY_EDGE
+from grbstat.errors import InputError
+from grbstat.storage import as_path
+from grbstat.tables import read_cells
+
+# A named data set knows its own files, so of the user's options only these reach them.
+_FOR_NAMED = (*CUTS, "galactic_av", "keep_flagged", "keep_repeats")
+
+
+@dataclass(frozen=True)
+class _Part:
+    """One source's rows. `origin` is the named burst or earlier `Photometry` that they are from."""
+
+    name: str
+    table: pd.DataFrame
+    options: ReadOptions
+    origin: Burst | Photometry | None
+
+
+def read(*sources: Any, **options: Any) -> Photometry:
+    """Read an afterglow's measurements.
+
+    Parameters
+    ----------
+    *sources
+        Paths, DataFrames, astropy Tables, `Photometry`, or the name of a data set: ``grb970508``,
+        ``grb980703``, ``grb990510``, ``grb991208``, ``grb991216`` or ``gw170817``.
+        ``{"file": source, ...}`` gives a source options of its own.
+    **options
+        The fields of `ReadOptions`, for every source that does not set its own.
+
+    Examples
+    --------
+    >>> read("radio.csv", "optical.txt", {"file": "flux.qdp", "xrt_ratio": 1.4}, galactic_av=0.2)
+    """
+    ReadOptions.checked(options)
+    notes = Notes()
+    flat = [s for given in sources for s in (given if isinstance(given, list | tuple) else [given])]
+    parts = [part for source in flat for part in _parts(source, options, notes)]
+    if not parts:
+        raise InputError("Give at least one file, table or name of a data set to read.")
+    table = pd.concat([part.table for part in parts], ignore_index=True)
+    if table.empty:
+        raise InputError(f"No rows are left. {' '.join(notes.lines)}")
+    is_new = len(parts) > 1 or not isinstance(parts[0].origin, Photometry)
+    if is_new:
+        table["band"] = label_bands(table, table["filter"])
+    data = _with_burst(Photometry(table), parts)
+
+    owner = np.repeat(np.arange(len(parts)), [len(part.table) for part in parts])
+    kept = np.zeros(len(table), dtype=bool)
+    for index, part in enumerate(parts):
+        cuts = {name: getattr(part.options, name) for name in CUTS}
+        kept |= selection.cut(data.table, owner == index, notes.about(part.name), **cuts)
+    if is_new:
+        mergeable = kept & np.array([not part.options.keep_repeats for part in parts])[owner]
+        repeated = np.zeros(len(table), dtype=bool)
+        repeated[mergeable] = selection.repeats(table[mergeable])
+        for index, part in enumerate(parts):
+            notes.about(part.name).count(repeated[owner == index], "merged as repeat{s}")
+        kept &= ~repeated
+        _describe(table[kept], notes)
+    return data.keeping(kept, notes.lines)
+
+
+def _parts(source: Any, shared: Mapping[str, Any], notes: Notes) -> Iterator[_Part]:
+    options = dict(shared)
+    if isinstance(source, Mapping) and "file" in source:
+        own = {name: value for name, value in source.items() if name != "file"}
+        if own.keys() & {"xrt_ratio", "unabsorbed"}:
+            options |= {"xrt_ratio": None, "unabsorbed": None}
+        source, options = source["file"], options | own
+    checked = ReadOptions.checked(options)
+    if not isinstance(source, str | PathLike) or _exists(source):
+        yield _part(source, checked, notes, None)
+    elif burst := find_burst(str(source)):
+        chosen = {name: options[name] for name in _FOR_NAMED if options.get(name) is not None}
+        for file, fixed in burst.files.items():
+            checked = ReadOptions.checked(burst.options | fixed | chosen)
+            yield _part(datasets.fetch(f"afterglow/{file}"), checked, notes, burst)
+    else:
+        raise InputError(f"{source} is neither a file nor a data set ({', '.join(BURSTS)}).")
+
+
+def _exists(source: str | PathLike[str]) -> bool:
+    """Tell whether a source is a file. A folder of results may well be named after its burst."""
+    try:
+        path = as_path(source)
+        return path.exists() and not path.is_dir()
+    except OSError:
+        return False
+
+
+def _part(source: Any, options: ReadOptions, notes: Notes, burst: Burst | None) -> _Part:
+    if not isinstance(source, Photometry):
+        in_memory = not isinstance(source, str | PathLike)
+        cells = read_cells(
+            source,
+            is_header=lambda names: is_header(names, options),
+            need_header=False,
+            decimal=options.decimal,
+            sheet=options.sheet,
+        )
+        notes = notes.about(cells.name)
+        if not saved.is_saved(cells, in_memory=in_memory):
+            table = convert(cells, options, notes, in_memory=in_memory)
+            return _Part(cells.name, correct(table, options, notes), options, burst)
+        source = Photometry(**saved.load(cells))
+    notes.lines.extend(source.notes)
+    bands = source.table["band"]
+    table = source.table.assign(filter=bands.where(bands.isin(list(FILTERS)), ""))
+    if options.dust_corrected:
+        table["is_corrected"] |= table["nu"] < X_RAY_EDGE
+    return _Part(notes.source, correct(table, options, notes), options, source)
+
+
+def _with_burst(data: Photometry, parts: list[_Part]) -> Photometry:
+    """Give the data the name, redshift and host that one of their sources brings."""
+    origins = [part.origin for part in parts if part.origin is not None]
+    if len(redshifts := {origin.z for origin in origins if origin.z is not None}) > 1:
+        raise InputError(f"These data are of different bursts, at z = {sorted(redshifts)}.")
+    name, z, host = (
+        next((value for origin in origins if (value := getattr(origin, field)) is not None), None)
+        for field in ("name", "z", "host")
+    )
+    if host is not None and len(parts) > 1:  # more rows may have changed a band's label
+        host = replace(host, flux={data.find_band(b): value for b, value in host.flux.items()})
+    return replace(data, name=name, z=z, host=host)
+
+
+def _describe(table: pd.DataFrame, notes: Notes) -> None:
+    """Note the bands that join several frequencies, and the rows that dust still dims."""
+    for band, rows in table.sort_values("nu").groupby("band", sort=False):
+        low, high = describe(rows["nu"].iloc[0]), describe(rows["nu"].iloc[-1])
+        if low != high:
+            filters = ", ".join(filter(None, rows["filter"].unique()))
+            joined = f"from {low} to {high}" + (f" ({filters})" if filters else "")
+            notes.count(len(rows), f"{joined} share the band {band}")
+    dimmed = table[~table["is_corrected"] & (table["nu"] < X_RAY_EDGE)]
+    for source, count in dimmed["source"].value_counts(sort=False).items():
+        advice = "give galactic_av=, or dust_corrected=True if they are corrected already"
+        notes.about(str(source)).count(
+            count, f"used with no correction for Galactic dust; {advice}"
+        )

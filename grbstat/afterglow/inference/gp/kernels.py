@@ -1,0 +1,158 @@
+"""The covariances on offer, their hyperparameters, and each one's form in george."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import reduce
+from operator import add
+from typing import Any
+
+import numpy as np
+
+from grbstat.afterglow.models.dust import X_RAY_EDGE
+from grbstat.afterglow.models.priors import LogUniform
+from grbstat.arrays import Floats
+from grbstat.errors import InputError
+
+AMPLITUDE = LogUniform(1e-6, 10.0)  # A, in dex²
+LENGTH = LogUniform(1e-3, 3.0)  # ℓ, in dex
+ERROR_SCALE = LogUniform(0.1, 10.0)  # σ_h
+
+# A fit can trade a model's smooth errors for wrong parameters, and then its residuals show no
+# trace of them. So A and S may not fall below the size of the jet model's own errors against
+# BOXFIT, which are largest in the radio, where self-absorption matters.
+_LEAST_AMPLITUDE = {"radio": 0.03, "optical": 1e-3, "xray": 1e-3}
+# S, in dex². Any more, and the shared term could stand in for the jet's whole light curve.
+SHARED_AMPLITUDE = LogUniform(0.004, 0.05)
+
+N_BUMPS = 7
+REGIMES = tuple(_LEAST_AMPLITUDE)
+
+
+def regime_of(nu: float) -> str:
+    """Return "radio" up to 3 THz, "optical" up to 0.1 keV, and "xray" beyond."""
+    return "radio" if nu < 3e12 else "optical" if nu < X_RAY_EDGE else "xray"
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """A covariance of your own for the residuals in log10 flux, evaluated by george.
+
+    Parameters
+    ----------
+    build
+        Takes the hyperparameters by name, and returns a george kernel with ``ndim=2``, over
+        log10 of time in s and log10 of frequency in Hz.
+    priors
+        A prior or a fixed value for each hyperparameter. ``error_scale`` (σ_h) is added.
+    """
+
+    build: Callable[..., Any]
+    priors: Mapping[str, Any]
+    name: str = "custom"
+
+    def hyperpriors(self, regimes: Iterable[str]) -> dict[str, Any]:
+        """Return the default prior of each hyperparameter, for data in these regimes."""
+        return {**self.priors, "error_scale": ERROR_SCALE}
+
+    def coordinates(self, position: Floats, span: tuple[float, float]) -> Floats:
+        """Return george's inputs, from rows of log10 t, log10 ν, band number and regime number."""
+        return position[:, :2]
+
+    def george(self, values: Mapping[str, float]) -> Any:
+        """Return the george kernel."""
+        return self.build(**{name: values[name] for name in self.priors})
+
+
+@dataclass(frozen=True)
+class BandKernel:
+    """Eq. 4 within each band, which the compiled likelihood serves.
+
+    `by_regime` gives radio, optical and X-rays their own A and ℓ, and adds a slow term that all
+    bands share. Without it, this is the paper's kernel.
+    """
+
+    name: str
+    by_regime: bool
+
+    def names(self, regime: str) -> tuple[str, ...]:
+        """Return the names of a regime's A, ℓ, σ_h and, if there is one, S."""
+        if not self.by_regime:
+            return "gp_amplitude", "gp_length", "error_scale"
+        return f"gp_amplitude_{regime}", f"gp_length_{regime}", "error_scale", "gp_shared_amplitude"
+
+    def hyperpriors(self, regimes: Iterable[str]) -> dict[str, Any]:
+        """Return the default prior of each hyperparameter, for data in these regimes."""
+        if not self.by_regime:
+            return {"gp_amplitude": AMPLITUDE, "gp_length": LENGTH, "error_scale": ERROR_SCALE}
+        priors = {}
+        for regime in regimes:
+            amplitude, length, *_ = self.names(regime)
+            priors[amplitude] = LogUniform(_LEAST_AMPLITUDE[regime], AMPLITUDE.high)
+            priors[length] = LENGTH
+        return priors | {"gp_shared_amplitude": SHARED_AMPLITUDE, "error_scale": ERROR_SCALE}
+
+    def coordinates(self, position: Floats, span: tuple[float, float]) -> Floats:
+        """Return george's inputs, from rows of log10 t, log10 ν, band number and regime number."""
+        flags = position[:, 3:] == np.arange(len(REGIMES))
+        return np.column_stack([position[:, [0, 2]], flags, shared_features(position[:, 0], span)])
+
+    def george(self, values: Mapping[str, float]) -> Any:
+        """Return the george kernel."""
+        from george.kernels import DotProductKernel, ExpSquaredKernel
+
+        ndim = 2 + len(REGIMES) + N_BUMPS
+        terms = {}
+        for axis, regime in enumerate(REGIMES, start=2):
+            amplitude, length, *_ = self.names(regime)
+            if amplitude in values:
+                # george's metric is a length squared. Band numbers are 1,000 lengths apart.
+                term = ExpSquaredKernel([values[length] ** 2, 1e-6], ndim=ndim, axes=[0, 1])
+                term = term * DotProductKernel(ndim=ndim, axes=axis) if self.by_regime else term
+                terms[amplitude] = term
+        if self.by_regime:
+            bumps = list(range(ndim - N_BUMPS, ndim))
+            terms["gp_shared_amplitude"] = DotProductKernel(ndim=ndim, axes=bumps)
+        return reduce(add, (max(values[name], 1e-300) * term for name, term in terms.items()))
+
+
+def shared_features(log10_t: Floats, span: tuple[float, float]) -> Floats:
+    """Return seven overlapping bumps in log time, scaled so that their squares sum to one.
+
+    They are spread evenly over `span`, widened to 2.5 dex if it is less. Their dot product is close
+    to a squared-exponential kernel whose length is 1.3 of their spacings.
+    """
+    spacing = max(span[1] - span[0], 2.5) / (N_BUMPS - 1)
+    centres = (span[0] + span[1]) / 2 + spacing * (np.arange(N_BUMPS) - N_BUMPS // 2)
+    bumps = np.exp(-(((log10_t[:, None] - centres) / (1.3 * spacing)) ** 2))
+    return bumps / np.linalg.norm(bumps, axis=1, keepdims=True)
+
+
+def _time_and_frequency(gp_amplitude: float, gp_length: float, gp_length_nu: float) -> Any:
+    from george import kernels
+
+    return gp_amplitude * kernels.ExpSquaredKernel([gp_length**2, gp_length_nu**2], ndim=2)
+
+
+_BUILT_IN: tuple[Kernel | BandKernel, ...] = (
+    BandKernel("regimes", by_regime=True),
+    BandKernel("paper", by_regime=False),
+    Kernel(
+        _time_and_frequency,
+        {"gp_amplitude": AMPLITUDE, "gp_length": LENGTH, "gp_length_nu": LENGTH},
+        "frequency",
+    ),
+)
+KERNELS = {kernel.name: kernel for kernel in _BUILT_IN}
+DEFAULT_KERNEL = "regimes"
+
+
+def find_kernel(kernel: str | Kernel | BandKernel | None) -> Kernel | BandKernel:
+    """Return a kernel from itself, its name, or None for the default."""
+    if isinstance(kernel, Kernel | BandKernel):
+        return kernel
+    name = DEFAULT_KERNEL if kernel is None else str(kernel).lower()
+    if name not in KERNELS:
+        raise InputError(f"kernel must be a Kernel or one of {', '.join(KERNELS)}: {kernel!r}.")
+    return KERNELS[name]

@@ -1,5 +1,0 @@
-"""The jet model: our own blast-wave solver, and tables made from it. See docs/model.md."""
-
-from grbstat.afterglow.jet.model import Jet
-
-__all__ = ["Jet"]

@@ -1,0 +1,1 @@
+"""The parts from which an afterglow model is built."""

@@ -1,0 +1,5 @@
+"""The jet model: our own blast-wave solver, and tables made from it. See docs/model.md."""
+
+from grbstat.afterglow.models.jet.model import Jet
+
+__all__ = ["Jet"]

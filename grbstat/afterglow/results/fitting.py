@@ -1,0 +1,106 @@
+"""Fit a model to photometry."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from grbstat.afterglow.inference.problem import Problem
+from grbstat.afterglow.inference.samplers.sampling import Run, sample
+from grbstat.afterglow.inference.samplers.settings import Sampler, as_sampler
+from grbstat.afterglow.results import saving
+from grbstat.afterglow.results.diagnostics import find_warnings
+from grbstat.afterglow.results.fit import Fit
+from grbstat.storage import StrPath, claim, versions
+
+if TYPE_CHECKING:
+    from grbstat.afterglow.models.function import Model
+    from grbstat.afterglow.models.jet import Jet
+
+CHECKPOINT = "checkpoint.zip"
+_CURVE_DRAWS = 100
+
+
+def fit(
+    data: Any,
+    model: Jet | Model,
+    likelihood: str = "gp",
+    *,
+    sampler: Sampler | str | None = None,
+    seed: int | None = None,
+    out: StrPath | None = None,
+    overwrite: bool = False,
+    progress: bool = True,
+    name: str | None = None,
+    **options: Any,
+) -> Fit:
+    """Sample the posterior of a model's parameters, and estimate its evidence.
+
+    Parameters
+    ----------
+    data
+        Photometry, or anything that `read` takes.
+    model
+        A `Jet`, or a `Model` of your own.
+    likelihood
+        ``"gp"`` or ``"chi2"``.
+    sampler
+        ``"multinest"``, ``"dynesty"``, ``"paper"`` (MultiNest as Aksulu et al. 2020 ran it), or a
+        `Sampler`. The default is MultiNest where it is installed, and otherwise dynesty.
+    seed
+        The same seed gives the same samples. By default one is drawn, and kept in the result.
+    out
+        A folder for the result and its report. A run that was stopped there continues.
+    overwrite
+        Replace a finished result in `out`, or an unfinished one that cannot be continued.
+    progress
+        Show progress on standard error.
+    name
+        The burst's name in figures and tables. The default is the data's.
+    **options
+        ``priors``, ``host``, ``kernel``, ``limits`` and ``lyman_cut``, as for `Problem`.
+
+    Examples
+    --------
+    >>> result = fit("grb990510", Jet(z=1.619), seed=1, out="fit")  # doctest: +SKIP
+    >>> result.summary()  # doctest: +SKIP
+    """
+    problem = Problem(data, model, likelihood, **options)
+    sampler = as_sampler(sampler).suited_to(likelihood)
+    if out is None:
+        return _result(problem, sample(problem, sampler, seed=seed, progress=progress), name)
+    with claim(out, saving.KIND, saving.FILES, overwrite=overwrite) as folder:
+        checkpoint = Path(folder, CHECKPOINT)
+        run = sample(
+            problem,
+            sampler,
+            seed=seed,
+            checkpoint=checkpoint,
+            overwrite=overwrite,
+            progress=progress,
+        )
+        result = _result(problem, run, name)
+        saving.write_fit(result, folder)
+        checkpoint.unlink(missing_ok=True)
+    return result
+
+
+def _result(problem: Problem, run: Run, name: str | None) -> Fit:
+    samples = problem.describe(run.samples)
+    gain = run.log_evidence - run.diagnostics["nested_log_evidence"]
+    package = "pymultinest" if run.sampler.name == "multinest" else "dynesty"
+    return Fit(
+        name=str(name or problem.data.name or problem.data.table["source"].iloc[0] or "Afterglow"),
+        data=problem.data,
+        samples=samples,
+        log_likelihood=run.log_likelihood,
+        log_evidence=float(run.log_evidence),
+        log_evidence_error=float(run.log_evidence_error),
+        seed=run.seed,
+        settings=problem.settings() | {"sampler": asdict(run.sampler)},
+        diagnostics=run.diagnostics,
+        warnings=find_warnings(samples, problem.priors, run.diagnostics["effective_samples"], gain),
+        versions=versions("george", package),
+        make_curves=lambda: problem.light_curves(run.samples[:_CURVE_DRAWS]),
+    )

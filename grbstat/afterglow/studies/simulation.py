@@ -1,0 +1,236 @@
+"""Synthetic bursts: the design of Aksulu et al. (2020, Section 3), or a user's own sampling."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from grbstat.afterglow.data import Photometry, read
+from grbstat.afterglow.inference.gp.kernels import regime_of
+from grbstat.afterglow.inference.gp.points import DETECTION_SIGMA, is_faint
+from grbstat.afterglow.inference.mean import Mean
+from grbstat.afterglow.inference.parameters import Parameters, expand, model_priors
+from grbstat.afterglow.models.function import Model
+from grbstat.afterglow.models.jet import Jet
+from grbstat.afterglow.models.priors import LogUniform, Uniform, from_unit_cube
+from grbstat.arrays import Floats, Mask
+from grbstat.errors import InputError
+from grbstat.seeds import require_seed
+
+#: The paper's fiducial burst. Its ε_e of 0.1 is this ε̄_e at p = 2.4.
+FIDUCIAL = {
+    "theta_0": 0.1,
+    "E_iso": 1e53,
+    "n_0": 1.0,
+    "theta_obs_ratio": 0.3,
+    "p": 2.4,
+    "eps_B": 0.01,
+    "eps_e_bar": 0.1 * 0.4 / 1.4,
+    "xi_N": 0.1,
+}
+#: Where the paper's Table 1, for synthetic bursts, differs from the default priors.
+SYNTHETIC_PRIORS = {
+    "E_iso": LogUniform(1e50, 1e55),
+    "p": Uniform(1.5, 3.0),
+    "eps_e_bar": LogUniform(1e-4, 10.0),
+}
+SYSTEMATICS = ("scintillation", "flare", "offset")
+DEFAULT_Z = 1.0
+
+# The paper gives the errors and the number of epochs, but no frequencies or times.
+_ERRORS = {8.5e9: 0.10, 4.5e14: 0.02, 2.4e17: 0.10}
+_EPOCHS = np.geomspace(1e4, 1e7, 10)
+_BRIGHTNESS_RANGE = 1.0  # dex
+_MOST_DRAWS = 200_000
+
+
+def simulate(
+    jet: Jet | Model | None = None,
+    parameters: Mapping[str, Any] | None = None,
+    *,
+    like: Any = None,
+    systematics: Iterable[str] = (),
+    random: bool = False,
+    seed: int = 0,
+) -> Photometry:
+    """Observe a jet with noise. The result's ``notes`` give the true parameters.
+
+    Parameters
+    ----------
+    jet
+        The model; by default a top hat in a uniform medium, at the redshift of `like` or z = 1.
+    parameters
+        Values in place of the fiducial burst's, or priors to draw them from. Give ``theta_obs``
+        or ``theta_obs_ratio``.
+    like
+        Photometry, or a file, whose times, bands and errors to use. The default is ten epochs from
+        10⁴ to 10⁷ s at 8.5 GHz, 4.5 × 10¹⁴ Hz and 1 keV, with errors of 10%, 2% and 10%.
+    systematics
+        Any of ``"scintillation"``, ``"flare"`` and ``"offset"``; see `observe`.
+    random
+        Draw the other parameters from the paper's Table 1. With `like`, only a burst of about
+        that brightness is kept; see `Simulator`.
+    """
+    like = like if like is None or isinstance(like, Photometry) else read(like)
+    jet = jet or default_jet(like)
+    chosen = dict(parameters or {})
+    if random:
+        chosen = synthetic_priors(jet) | chosen
+    elif isinstance(jet, Jet):
+        unset = {} if "theta_obs" in chosen else {"theta_obs_ratio": None}
+        chosen = {name: FIDUCIAL.get(name) for name in model_priors(jet, unset | chosen)} | chosen
+    return Simulator(jet, chosen, like, systematics).draw(seed)[0]
+
+
+def default_jet(like: Photometry | None) -> Jet:
+    """Return the jet of a simulation that names none."""
+    return Jet(z=(like and like.z) or DEFAULT_Z)
+
+
+def synthetic_priors(model: Jet | Model) -> dict[str, Any]:
+    """Return what Table 1 changes in a jet's priors; a user's model keeps its own."""
+    return dict(SYNTHETIC_PRIORS) if isinstance(model, Jet) else {}
+
+
+class Simulator:
+    """Draws bursts from a model's priors, with `priors` on top, and observes them.
+
+    The paper's design has only fractional errors, so brightness makes no difference to it and
+    every draw is kept. A user's errors and limits suit bursts about as bright as their own, so with
+    `like` a burst is kept only if its measured fluxes are, at the median detection, within a factor
+    of ten of those. A selection on the data alone changes no posterior, so intervals from the whole
+    prior stay calibrated.
+    """
+
+    def __init__(
+        self,
+        model: Jet | Model,
+        priors: Mapping[str, Any],
+        like: Photometry | None = None,
+        systematics: Iterable[str] = (),
+    ) -> None:
+        self._model, self._plan = model, schedule(like)
+        self._systematics = (systematics,) if isinstance(systematics, str) else tuple(systematics)
+        self._parameters = Parameters.of(model, model_priors(model, priors), priors)
+        self._mean = Mean.of(model, self._plan, self._parameters.names, "smc").bind()
+        # Most draws are far too bright or faint, which the table shows in microseconds.
+        quick = replace(model, method="table") if isinstance(model, Jet) else model
+        self._quick = Mean.of(quick, self._plan, self._parameters.names, "smc").bind()
+        selects = like is not None and bool(self._parameters.priors)
+        self._matched = ~is_faint(self._plan) & selects
+        self._level = np.log10(self._plan["flux"].to_numpy()[self._matched])
+
+    def draw(self, seed: int) -> tuple[Photometry, dict[str, float]]:
+        """Return a burst's photometry and its true parameters."""
+        require_seed(seed)
+        parameters, rng = self._parameters, np.random.default_rng([seed, 1])
+        rows = np.reshape([prior.coefficients() for prior in parameters.priors.values()], (-1, 7))
+        x, values, limits = np.empty(len(rows)), np.empty(len(parameters.names)), parameters.table()
+        for attempt in range(_MOST_DRAWS):
+            from_unit_cube(rng.random(len(x)), rows, x)
+            expand(x, limits, float(parameters.jet_limit), values)
+            if not self._resembles(self._quick(values)[self._matched], 2 * _BRIGHTNESS_RANGE):
+                continue
+            noise = int(rng.integers(2**31)) if attempt else seed
+            flux = 10 ** self._mean(values)
+            table = observe(self._plan, flux, systematics=self._systematics, seed=noise)
+            if self._resembles(np.log10(table["flux"].to_numpy()[self._matched])):
+                break
+        else:
+            raise InputError(
+                f"None of {_MOST_DRAWS:,} bursts from these priors is within a factor of ten of "
+                "the schedule's fluxes. Check the redshift, the fluxes' unit and the priors."
+            )
+        given = parameters.fixed | dict(zip(parameters.priors, x.tolist(), strict=True))
+        truth = {name: given[name] for name in parameters.names}
+        listed = ", ".join(f"{name} = {value:.6g}" for name, value in truth.items())
+        added = f" Systematics: {', '.join(self._systematics)}." if self._systematics else ""
+        note = f"Simulated with {listed}.{added}"
+        return Photometry(table, (note,), name="Simulated burst", z=self._model.z), truth
+
+    def _resembles(self, log10_flux: Floats, dex: float = _BRIGHTNESS_RANGE) -> bool:
+        return not len(log10_flux) or bool(np.median(np.abs(log10_flux - self._level)) < dex)
+
+
+def schedule(like: Any = None) -> pd.DataFrame:
+    """Return the photometry table whose sampling a simulation copies."""
+    if like is None:
+        nu, error = np.repeat(list(_ERRORS.items()), len(_EPOCHS), axis=0).T
+        t = np.tile(_EPOCHS, len(_ERRORS))
+        like = Photometry(pd.DataFrame({"t": t, "nu": nu, "flux": 1.0, "flux_err": error}))
+    table = (like if isinstance(like, Photometry) else read(like)).table
+    return table[["t", "nu", "flux", "flux_err", "band", "is_limit", "nu_low", "nu_high"]]
+
+
+def observe(
+    plan: pd.DataFrame, flux: Floats, *, systematics: Iterable[str] = (), seed: int = 0
+) -> pd.DataFrame:
+    """Add systematics and Gaussian noise to the true `flux` at the rows of `plan`.
+
+    A detection keeps its fractional error. A faint row keeps its absolute error, but never becomes
+    more precise than the plan's best detection. A limit stays one unless the new flux is above it.
+
+    - ``"scintillation"`` scatters radio points, independently, by 40% until 10 days and by less
+      (∝ t^-0.6) as the source then outgrows the scattering scale.
+    - ``"flare"`` raises the X-rays by a factor of 2 to 5 for about 0.35 dex (FWHM), at a random
+      time in the first half of their light curve.
+    - ``"offset"`` miscalibrates each band by 0.05 dex (rms).
+    """
+    kinds = {systematics} if isinstance(systematics, str) else set(systematics)
+    if unknown := kinds - set(SYSTEMATICS):
+        raise InputError(f"Systematics are {', '.join(SYSTEMATICS)}, not {unknown.pop()!r}.")
+    # Separate streams, so that adding one effect leaves the others and the noise as they were.
+    noise, *streams = np.random.default_rng(seed).spawn(1 + len(SYSTEMATICS))
+    for kind, effect, rng in zip(
+        SYSTEMATICS, (_scintillation, _flare, _offset), streams, strict=True
+    ):
+        if kind in kinds:
+            flux = flux * effect(plan, rng)
+
+    faint = is_faint(plan)
+    sigma, planned = plan["flux_err"].to_numpy(), plan["flux"].to_numpy()
+    fraction = sigma / np.where(faint, 1.0, planned)
+    finest = fraction[~faint].min() if not faint.all() else 0.0
+    fraction = np.where(faint, finest, fraction)
+    faint = faint & (finest * flux < sigma)
+    draw = noise.standard_normal(len(plan))
+    # Errors are quoted from the measured flux, as an observer must; so that flux stays positive.
+    bright = flux * np.maximum(1 + fraction * draw, 0.1 / DETECTION_SIGMA)
+    measured = np.where(faint, flux + sigma * draw, bright)
+    is_limit = plan["is_limit"].to_numpy() & (measured < planned)
+    return plan.assign(
+        flux=np.where(is_limit, planned, measured),
+        flux_err=np.where(faint, sigma, fraction * measured),
+        is_limit=is_limit,
+        source="simulation",
+    )
+
+
+def _in_regime(plan: pd.DataFrame, regime: str) -> Mask:
+    return np.array([regime_of(nu) == regime for nu in plan["nu"]])
+
+
+def _scintillation(plan: pd.DataFrame, rng: np.random.Generator) -> Floats:
+    spread = (
+        0.4 * np.minimum(1.0, (plan["t"].to_numpy() / 864e3) ** -0.6) * _in_regime(plan, "radio")
+    )
+    return np.exp(spread * rng.standard_normal(len(plan)) - spread**2 / 2)
+
+
+def _flare(plan: pd.DataFrame, rng: np.random.Generator) -> Floats:
+    xray, time = _in_regime(plan, "xray"), np.log10(plan["t"].to_numpy())
+    if not xray.any():
+        raise InputError("A flare is added to the X-rays, and this schedule has none.")
+    peak = time[xray].min() + rng.uniform(0, 0.5) * np.ptp(time[xray])
+    width = 0.35 / math.sqrt(8 * math.log(2))
+    return 1 + xray * rng.uniform(1, 4) * np.exp(-0.5 * ((time - peak) / width) ** 2)
+
+
+def _offset(plan: pd.DataFrame, rng: np.random.Generator) -> Floats:
+    number, bands = pd.factorize(plan["band"])
+    return 10 ** rng.normal(0, 0.05, len(bands))[number]

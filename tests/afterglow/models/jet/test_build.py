@@ -1,0 +1,34 @@
+"""The shipped tables are what the builder makes from today's solver."""
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+from grbstat.afterglow.models.jet import build, table
+from grbstat.afterglow.models.jet.grid import TIMES
+from grbstat.afterglow.models.jet.radiation import scales
+from grbstat.cli.main import main
+
+
+@pytest.fixture(scope="module")
+def rebuilt(tmp_path_factory):
+    """Run the command on grids so coarse that only their corners are shipped nodes too."""
+    folder = tmp_path_factory.mktemp("tables")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(build, "_ANGLES", {"tophat": (5, 2), "gaussian": (5, 2)})
+        patch.setattr(build, "_N_TIMES", {"ism": 29, "wind": 31})
+        patch.setattr(build, "_STRAIGHT", 2)
+        result = CliRunner().invoke(main, ["tables", "--out", str(folder), "--workers", "1"])
+    assert result.exit_code == 0, result.output
+    return folder
+
+
+@pytest.mark.parametrize(("medium", "k"), [("ism", 0), ("wind", 2)])
+@pytest.mark.parametrize("structure", ["tophat", "gaussian"])
+def test_shipped_tables_are_up_to_date(rebuilt, medium, k, structure, burst):
+    values = np.array(list((burst | {"theta_0": 0.01, "theta_obs": 0.0}).values()))
+    unit = 2 ** scales(values, float(k))[0] * 0.01 ** (2 / (3 - k))
+    nodes = np.linspace(*TIMES[k], 29 if k == 0 else 31)[3:-3]
+    t, nu = (x.ravel() for x in np.meshgrid(unit * 2**nodes, [1e9, 1e12, 1e15, 1e18]))
+    fresh = table.bind(medium, structure, t, nu, 0.0, rebuilt)(values)
+    np.testing.assert_allclose(table.bind(medium, structure, t, nu, 0.0)(values), fresh, atol=0.005)
