@@ -79,8 +79,9 @@ def population(catalogs: tuple[str, ...], out: str, overwrite: bool, **options: 
     Example:
       grbstat population bursts.csv --flux-limit 2e-8 --out rates
     """
-    from grbstat.population import cosmology, efron_petrosian, read
-    from grbstat.population.result import FILES, KIND, write
+    from grbstat.population import efron_petrosian, read
+    from grbstat.population.results.population import FILES, KIND, write
+    from grbstat.population.sample import cosmology
     from grbstat.storage import claim
 
     flat = {name: value for name in ("h0", "om0") if (value := options.pop(name)) is not None}

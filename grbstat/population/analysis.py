@@ -14,10 +14,11 @@ from astropy.table import Table
 
 from grbstat.errors import InputError
 from grbstat.parallel import Workers
-from grbstat.population.catalog import Catalog, read
-from grbstat.population.cosmology import as_cosmology
-from grbstat.population.evolution import Evolution, Root
-from grbstat.population.quantities import (
+from grbstat.population.estimators.evolution import Evolution, Root
+from grbstat.population.results.population import Population
+from grbstat.population.sample.catalog import Catalog, read
+from grbstat.population.sample.cosmology import as_cosmology
+from grbstat.population.sample.quantities import (
     LUMINOSITY,
     as_array,
     as_count,
@@ -25,8 +26,7 @@ from grbstat.population.quantities import (
     require_aligned,
     years,
 )
-from grbstat.population.result import Population
-from grbstat.population.selection import Bursts, select
+from grbstat.population.sample.selection import Bursts, select
 from grbstat.population.study import Study
 
 EVOLUTIONS = ("power", "flattening")

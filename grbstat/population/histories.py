@@ -9,8 +9,8 @@ import numpy as np
 
 from grbstat.arrays import Floats
 from grbstat.errors import InputError
-from grbstat.population.columns import Columns
-from grbstat.population.quantities import per_burst
+from grbstat.population.sample.columns import Columns
+from grbstat.population.sample.quantities import per_burst
 
 History = Callable[[Floats], Floats]
 

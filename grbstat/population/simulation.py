@@ -11,11 +11,11 @@ from astropy import units
 
 from grbstat.arrays import Floats
 from grbstat.errors import InputError
-from grbstat.population.cosmology import as_cosmology, dilated_volumes, log10_area
-from grbstat.population.evolution import Evolution
+from grbstat.population.estimators.evolution import Evolution
+from grbstat.population.estimators.power_law import log10_shape
 from grbstat.population.histories import History, madau_dickinson
-from grbstat.population.power_law import log10_shape
-from grbstat.population.quantities import (
+from grbstat.population.sample.cosmology import as_cosmology, dilated_volumes, log10_area
+from grbstat.population.sample.quantities import (
     FLUX,
     LUMINOSITY,
     MAX_BURSTS,

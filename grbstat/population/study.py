@@ -13,22 +13,22 @@ import pandas as pd
 from grbstat.arrays import Floats
 from grbstat.errors import InputError
 from grbstat.parallel import Workers, parallel_map
-from grbstat.population import diagnostics
-from grbstat.population.estimator import (
+from grbstat.population.estimators.bootstrap import (
     MOST_REALISATIONS,
     Estimates,
     Estimator,
     default_floor,
     make_grids,
 )
-from grbstat.population.evolution import Evolution, Root, choose
+from grbstat.population.estimators.evolution import Evolution, Root, choose
+from grbstat.population.estimators.rates import Shells
+from grbstat.population.estimators.scan import drift_warning, scan_limits
 from grbstat.population.histories import histories
-from grbstat.population.rates import Shells
-from grbstat.population.result import Population
-from grbstat.population.sample import FEWEST_BURSTS, Realisation
-from grbstat.population.scan import drift_warning, scan_limits
-from grbstat.population.selection import Part, Selection
-from grbstat.population.tabulation import Tabulation, ks_table
+from grbstat.population.results import diagnostics
+from grbstat.population.results.population import Population
+from grbstat.population.results.tabulation import Tabulation, ks_table
+from grbstat.population.sample.flux_limited import FEWEST_BURSTS, Realisation
+from grbstat.population.sample.selection import Part, Selection
 
 _POINTS = 181  # of τ(k)
 _CHUNK = 50  # replicates in one task

@@ -7,7 +7,7 @@ from astropy.cosmology import FlatLambdaCDM, LambdaCDM, Planck18, w0waCDM
 from scipy.integrate import quad
 
 from grbstat.population import luminosity
-from grbstat.population.rates import Shells
+from grbstat.population.estimators.rates import Shells
 
 DEFAULT = FlatLambdaCDM(70, 0.3)
 

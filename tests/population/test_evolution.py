@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from grbstat.population.evolution import Evolution, choose, find_roots
+from grbstat.population.estimators.evolution import Evolution, choose, find_roots
 
 GRID = np.linspace(-6, 12, 181)
 

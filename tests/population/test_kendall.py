@@ -9,7 +9,7 @@ from scipy import stats
 
 from grbstat import InputError
 from grbstat.population import kendall_tau
-from grbstat.population.kendall import dense_ranks, score_and_variance
+from grbstat.population.estimators.kendall import dense_ranks, score_and_variance
 
 # Few distinct values, so that ties of every kind and bursts on their limits are common.
 BURSTS = st.lists(st.tuples(*[st.integers(0, 6)] * 3), min_size=1, max_size=30)

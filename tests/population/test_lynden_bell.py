@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from grbstat.population import c_minus
-from grbstat.population.lynden_bell import lowest_linked
+from grbstat.population.estimators.lynden_bell import lowest_linked
 
 
 @given(st.lists(st.integers(0, 20), min_size=1, max_size=40))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize
 
-from grbstat.population.power_law import fit_power_law, log10_shape
+from grbstat.population.estimators.power_law import fit_power_law, log10_shape
 
 TRUTH = (51.0, 0.3, 1.4)
 

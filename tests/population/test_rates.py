@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from grbstat.population.cosmology import flat
+from grbstat.population.estimators.rates import Shells
 from grbstat.population.histories import madau_dickinson
-from grbstat.population.rates import Shells
+from grbstat.population.sample.cosmology import flat
 
 SHELLS = Shells.up_to(9, flat(), survey=1.0)
 ALL = slice(0, len(SHELLS.z))

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grbstat import InputError, population
-from grbstat.population import report
+from grbstat.population.results import report
 
 VERSION_1 = Path(__file__).with_name("format_version_1")
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "error::RuntimeWarning")

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from grbstat.arrays import Floats, Mask
 from grbstat.errors import InputError
-from grbstat.population import quantities
-from grbstat.population.cosmology import log10_area
-from grbstat.population.quantities import FLUX, LUMINOSITY, as_array, per_burst, refuse
-from grbstat.population.sample import FEWEST_BURSTS, Sample
+from grbstat.population.sample import quantities
+from grbstat.population.sample.cosmology import log10_area
+from grbstat.population.sample.flux_limited import FEWEST_BURSTS, Sample
+from grbstat.population.sample.quantities import FLUX, LUMINOSITY, as_array, per_burst, refuse
 
 REDSHIFTS = ("mixed", "measured", "predicted", "combined")
 

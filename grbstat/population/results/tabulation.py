@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 
 from grbstat.arrays import Floats
-from grbstat.population.estimator import Estimates, Estimator, summarise
-from grbstat.population.evolution import Evolution
-from grbstat.population.power_law import PARAMETERS, log10_shape
-from grbstat.population.rates import in_bins, shell_of
-from grbstat.population.sample import Realisation
+from grbstat.population.estimators.bootstrap import Estimates, Estimator, summarise
+from grbstat.population.estimators.evolution import Evolution
+from grbstat.population.estimators.power_law import PARAMETERS, log10_shape
+from grbstat.population.estimators.rates import in_bins, shell_of
+from grbstat.population.sample.flux_limited import Realisation
 
 #: The tables of luminosity functions, and the name of each in `Estimates` and in ``fits``.
 CURVES = {

@@ -9,12 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grbstat.arrays import Floats, Mask
-from grbstat.population.kendall import dense_ranks
 
 FEWEST_BURSTS = 5
 
 #: A burst this close below its limit, in dex, is on it: the rest is rounding.
 ROUNDING = 1e-7
+
+
+def dense_ranks(z: Floats) -> NDArray[np.intp]:
+    """Return ranks from 0, equal for equal redshifts."""
+    return np.unique(z, return_inverse=True)[1]
 
 
 class Realisation(NamedTuple):

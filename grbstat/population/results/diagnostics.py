@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from grbstat.arrays import Floats
-from grbstat.population.estimator import Estimator
-from grbstat.population.evolution import Root
-from grbstat.population.lynden_bell import product_limit
-from grbstat.population.sample import ROUNDING, Realisation, Sample
+from grbstat.population.estimators.bootstrap import Estimator
+from grbstat.population.estimators.evolution import Root
+from grbstat.population.estimators.lynden_bell import product_limit
+from grbstat.population.sample.flux_limited import ROUNDING, Realisation, Sample
 
 _BREAK_GAIN = 6.0  # χ² for two more parameters, at 95%
 

@@ -13,7 +13,7 @@ from astropy import units as astropy_units
 
 from grbstat.arrays import Floats, Mask
 from grbstat.errors import InputError
-from grbstat.population.quantities import FLUX, LUMINOSITY
+from grbstat.population.sample.quantities import FLUX, LUMINOSITY
 from grbstat.tables import Cells, read_cells, split_unit
 from grbstat.tables.cells import shorten
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import cycle
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,9 +13,7 @@ from matplotlib.ticker import FixedLocator, NullLocator, ScalarFormatter
 
 from grbstat.figures import COLORS, TWO_COLUMNS, new_figure, plain
 from grbstat.population.histories import STAR_FORMATION
-
-if TYPE_CHECKING:
-    from grbstat.population.result import Population
+from grbstat.population.results.findings import Findings
 
 _LEGEND = {"frameon": False, "fontsize": 8}
 _LINES = ("-", "--", ":", "-.")
@@ -23,7 +21,7 @@ _GREY = "0.45"
 _CUMULATIVE = r"$\Phi(\geq L)$"
 
 
-def evolution(result: Population) -> Figure:
+def evolution(result: Findings) -> Figure:
     """Plot luminosity against redshift, and τ against k (Fig. 10 of Dainotti et al. 2024)."""
     figure, (left, right) = new_figure(1, 2, size=(TWO_COLUMNS, 3.1))
     everyone = result.bursts
@@ -59,7 +57,7 @@ def evolution(result: Population) -> Figure:
     return figure
 
 
-def luminosity_function(result: Population) -> Figure:
+def luminosity_function(result: Findings) -> Figure:
     """Plot the corrected luminosity function, and what each correction does (their Fig. 4)."""
     figure, (left, right) = new_figure(1, 2, size=(TWO_COLUMNS, 3.1), sharey=True)
     for name, each, color in _samples(result):
@@ -77,7 +75,7 @@ def luminosity_function(result: Population) -> Figure:
     return figure
 
 
-def rate(result: Population) -> Figure:
+def rate(result: Findings) -> Figure:
     """Plot the rate beside published burst rates and star-formation histories (their Fig. 5)."""
     figure, panels = new_figure(2, 1, size=(5.0, 5.8), sharex=True, sharey=True)
     curves = dict(list(result.histories.groupby("history", sort=False)))
@@ -103,7 +101,7 @@ def rate(result: Population) -> Figure:
     return figure
 
 
-def redshift_distribution(result: Population) -> Figure:
+def redshift_distribution(result: Findings) -> Figure:
     """Plot the number of bursts within each redshift, as seen and as corrected for the limit."""
     figure, panel = new_figure()
     for name, each, color in _samples(result):
@@ -120,7 +118,7 @@ def redshift_distribution(result: Population) -> Figure:
     return figure
 
 
-def scan(result: Population) -> Figure:
+def scan(result: Findings) -> Figure:
     """Plot k and the low-redshift excess against the flux limit."""
     figure, (left, right) = new_figure(1, 2, size=(TWO_COLUMNS, 2.9), sharex=True)
     for panel, column in ((left, "k"), (right, "excess")):
@@ -139,12 +137,12 @@ def scan(result: Population) -> Figure:
     return figure
 
 
-def _samples(result: Population) -> Iterator[tuple[str, Population, str]]:
+def _samples(result: Findings) -> Iterator[tuple[str, Findings, str]]:
     for name, each in result.samples.items():
         yield name, each, COLORS[name != "measured"]
 
 
-def _k_label(result: Population) -> str:
+def _k_label(result: Findings) -> str:
     k, (lower, upper) = result.k, result.k_interval
     if np.isnan(k):
         return "no root"
@@ -152,7 +150,7 @@ def _k_label(result: Population) -> str:
     return f"$k = {k:.2f}{errors}$".replace("inf", r"\infty")
 
 
-def _apart(z: pd.Series, each: Population, result: Population) -> pd.Series:
+def _apart(z: pd.Series, each: Findings, result: Findings) -> pd.Series:
     """Move two samples' points a little apart, so that both error bars show."""
     return z if result.measured is None else (1 + z) * (1.012 if each is result else 0.988) - 1
 

@@ -14,11 +14,11 @@ from typing import Any
 import numpy as np
 
 from grbstat.arrays import Floats
-from grbstat.population.evolution import Evolution, Root
-from grbstat.population.lynden_bell import Steps, lowest_linked, product_limit
-from grbstat.population.power_law import fit_power_law
-from grbstat.population.rates import Shells
-from grbstat.population.sample import ROUNDING, Realisation
+from grbstat.population.estimators.evolution import Evolution, Root
+from grbstat.population.estimators.lynden_bell import Steps, lowest_linked, product_limit
+from grbstat.population.estimators.power_law import fit_power_law
+from grbstat.population.estimators.rates import Shells
+from grbstat.population.sample.flux_limited import ROUNDING, Realisation
 
 #: Arrays by name, with one row for each realisation or replicate.
 Estimates = dict[str, Floats]

@@ -17,7 +17,8 @@ from numpy.typing import NDArray
 
 from grbstat.arrays import Floats
 from grbstat.errors import InputError
-from grbstat.population.quantities import as_array, per_burst, refuse
+from grbstat.population.sample.flux_limited import dense_ranks
+from grbstat.population.sample.quantities import as_array, per_burst, refuse
 
 
 def kendall_tau(z: Any, luminosity: Any, limit: Any = -np.inf) -> float:
@@ -49,11 +50,6 @@ def truncated(luminosity: Any, limit: Any) -> tuple[Floats, Floats]:
     limits = per_burst(limit, "limit", len(values), unit).copy()
     refuse(~(values >= limits), values, "luminosity", "at or above its limit")
     return values, limits
-
-
-def dense_ranks(z: Floats) -> NDArray[np.intp]:
-    """Return ranks from 0, equal for equal redshifts."""
-    return np.unique(z, return_inverse=True)[1]
 
 
 def score_and_variance(

@@ -4,17 +4,14 @@ from __future__ import annotations
 
 import math
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from grbstat.figures import save_figure
-from grbstat.population import plots
-from grbstat.population.power_law import PARAMETERS
+from grbstat.population.estimators.power_law import PARAMETERS
+from grbstat.population.results import plots
+from grbstat.population.results.findings import Findings
 from grbstat.report import Report
-
-if TYPE_CHECKING:
-    from grbstat.population.result import Population
 
 _CAPTIONS = {
     "evolution": "Left: the sample and its limit; open symbols are below it. Right: Kendall's τ "
@@ -30,7 +27,7 @@ _CAPTIONS = {
 }
 
 
-def write_report(result: Population, folder: Path) -> None:
+def write_report(result: Findings, folder: Path) -> None:
     """Write report.html, and each figure as PNG and PDF."""
     report = Report("Luminosity function and formation rate")
 

@@ -13,8 +13,8 @@ import pandas as pd
 from grbstat.arrays import Floats
 from grbstat.datasets import fetch
 from grbstat.errors import InputError
-from grbstat.population.columns import Columns, how_to_name
-from grbstat.population.quantities import MAX_REDSHIFT, MIN_REDSHIFT, check_size
+from grbstat.population.sample.columns import Columns, how_to_name
+from grbstat.population.sample.quantities import MAX_REDSHIFT, MIN_REDSHIFT, check_size
 from grbstat.storage import from_text
 
 DATA_SETS = {"yu2015": "population/Y15table1.xlsx"}

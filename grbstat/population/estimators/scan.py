@@ -12,11 +12,11 @@ import numpy as np
 import pandas as pd
 
 from grbstat.parallel import Workers, parallel_map
-from grbstat.population.estimator import Estimator, default_floor, summarise
-from grbstat.population.evolution import Evolution, Root, choose
+from grbstat.population.estimators.bootstrap import Estimator, default_floor, summarise
+from grbstat.population.estimators.evolution import Evolution, Root, choose
+from grbstat.population.estimators.rates import Shells
 from grbstat.population.histories import madau_dickinson
-from grbstat.population.rates import Shells
-from grbstat.population.sample import FEWEST_BURSTS, ROUNDING, Sample
+from grbstat.population.sample.flux_limited import FEWEST_BURSTS, ROUNDING, Sample
 
 _LOWER, _HIGHER = 3, 8  # limits on each side of the one used
 _POINTS, _REALISATIONS, _BOOTSTRAPS = 37, 20, 100  # less than the main analysis has

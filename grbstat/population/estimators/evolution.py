@@ -13,8 +13,8 @@ import numpy as np
 from scipy.optimize import brentq
 
 from grbstat.arrays import Floats
-from grbstat.population.kendall import score_and_variance
-from grbstat.population.sample import Realisation
+from grbstat.population.estimators.kendall import score_and_variance
+from grbstat.population.sample.flux_limited import Realisation
 
 _TOLERANCE = 1e-3  # in k
 

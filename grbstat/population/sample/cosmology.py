@@ -10,7 +10,7 @@ from numpy.polynomial import Chebyshev
 
 from grbstat.arrays import Floats
 from grbstat.errors import InputError
-from grbstat.population.quantities import FLUX, as_array, check_redshifts
+from grbstat.population.sample.quantities import FLUX, as_array, check_redshifts
 
 H0, OM0 = 70.0, 0.3
 

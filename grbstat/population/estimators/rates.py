@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grbstat.arrays import Floats
-from grbstat.population.cosmology import dilated_volumes
+from grbstat.population.sample.cosmology import dilated_volumes
 
 #: The excess compares z below the first of these with z between the two.
 LOW_Z, REFERENCE_Z = 1.0, 3.0

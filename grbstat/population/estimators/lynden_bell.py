@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from grbstat.arrays import Floats
-from grbstat.population.kendall import truncated
+from grbstat.population.estimators.kendall import truncated
 
 
 class Steps(NamedTuple):

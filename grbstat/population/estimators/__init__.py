@@ -1,0 +1,1 @@
+"""The statistics: evolution, luminosity function, rate and detection threshold."""

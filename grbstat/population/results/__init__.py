@@ -1,0 +1,1 @@
+"""What an analysis returns: its tables, figures, report and saved folder."""
