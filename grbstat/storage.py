@@ -9,7 +9,7 @@ import platform
 import re
 import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import metadata
 from os import PathLike
 from pathlib import Path
@@ -54,13 +54,20 @@ def refuse_existing(path: StrPath, *, overwrite: bool) -> None:
 def atomic(path: StrPath) -> Iterator[Path]:
     """Yield a scratch path, with the same suffix, that replaces `path` if the block succeeds."""
     path = as_path(path)
-    path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{uuid.uuid4().hex[:12]}{path.suffix}")
     try:
+        path.parent.mkdir(parents=True, exist_ok=True)
         yield scratch
         scratch.replace(path)
+    except OSError as error:
+        # A full disk names no file, and other failures would name the scratch one.
+        if error.errno and str(error.filename) in ("None", str(scratch), str(path.parent)):
+            reason = "Not a directory" if path.parent.is_file() else error.strerror
+            raise OSError(error.errno, reason, str(path)) from None
+        raise
     finally:
-        scratch.unlink(missing_ok=True)
+        with suppress(OSError):
+            scratch.unlink()
 
 
 def write_text(path: StrPath, text: str) -> None:

@@ -107,3 +107,11 @@ def test_a_result_never_replaces_one_of_another_kind(tmp_path, overwrite):
 def test_a_csv_file_is_not_given_another_formats_name(tmp_path):
     with pytest.raises(InputError, match="should end in"):
         storage.write_csv(tmp_path / "z.xlsx", pd.DataFrame({"z": [1]}))
+
+
+def test_a_failed_write_names_the_file(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(OSError, match=r"Not a directory.*result\.csv"):
+        storage.write_text(tmp_path / "file" / "result.csv", "")
+    with pytest.raises(OSError, match=r"No space.*a\.csv"), storage.atomic(tmp_path / "a.csv"):
+        raise OSError(28, "No space left on device")

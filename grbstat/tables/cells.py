@@ -29,14 +29,17 @@ class Cells:
     name
         The file's name, for messages.
     frame
-        Stripped text, ``""`` where blank, with decimal points. The index is the row in the
-        file, from 1. Units that the file keeps apart follow the name, as in ``"t [s]"``.
+        Stripped text, ``""`` where blank, with plain numbers and decimal points. The index is
+        the row in the file, from 1.
+        Units that the file keeps apart follow the name, as in ``"t [s]"``.
     has_header
         If false, the columns are called ``"column 1"``, ``"column 2"`` and so on.
     comments
         Titles, comments and footnotes, by row.
     unit_row
         The row of units under the header, if there is one.
+    footnoted
+        The numbers from which a footnote mark was dropped, as written, by row and column.
     """
 
     name: str
@@ -44,6 +47,7 @@ class Cells:
     has_header: bool = True
     comments: Mapping[int, str] = field(default_factory=dict)
     unit_row: tuple[str, ...] = ()
+    footnoted: Mapping[tuple[int, str], str] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.frame)

@@ -16,6 +16,7 @@ from grbstat.tables.numbers import (
     is_number,
     starts_number,
     with_decimal_points,
+    with_plain_numbers,
 )
 
 Row = tuple[int, list[str]]
@@ -34,6 +35,7 @@ class Layout:
     width: int
     fitting: int  # how many rows of the sample have this width
     numeric: float  # the share of their cells that are numbers
+    trimmed: bool = False  # whether rows may lack their last cells, as editors trim tabs
 
     def rank(self) -> tuple[bool, int, int, float]:
         """Order layouts from worst to best."""
@@ -54,25 +56,32 @@ def _filled(cells: list[str]) -> int:
     return count
 
 
-def _is_data(cells: list[str]) -> bool:
+def is_data(cells: list[str]) -> bool:
+    """Tell whether a row is mostly numbers."""
     numbers = sum(map(starts_number, cells))
     return numbers >= 2 and 2 * numbers >= sum(map(bool, cells))
 
 
-def _measure(header: Row | None, start: int, width: int, rows: Sequence[Row]) -> Layout:
+def _measure(
+    header: Row | None, start: int, width: int, rows: Sequence[Row], trimmed: bool = False
+) -> Layout:
+    least = 2 if trimmed else width
     fitting = [
         cells
         for _, cells in rows[start:]
-        if _filled(cells) <= width <= len(cells) and any(map(starts_number, cells))
+        if _filled(cells) <= width and least <= len(cells) and any(map(starts_number, cells))
     ]
     numbers = sum(is_number(cell) for cells in fitting[:20] for cell in cells)
-    return Layout(header, start, width, len(fitting), numbers / max(width * len(fitting[:20]), 1))
+    share = numbers / max(width * len(fitting[:20]), 1)
+    return Layout(header, start, width, len(fitting), share, trimmed)
 
 
-def layouts(rows: Sequence[Row], commented: Sequence[Row], is_header: HeaderTest) -> list[Layout]:
+def layouts(
+    rows: Sequence[Row], commented: Sequence[Row], is_header: HeaderTest, *, trimmed: bool = False
+) -> list[Layout]:
     """Return the layouts that the first rows allow. A header may be among the `commented`."""
     rows = rows[:SAMPLE]
-    data = [i for i, (_, cells) in enumerate(rows) if _is_data(cells)]
+    data = [i for i, (_, cells) in enumerate(rows) if is_data(cells)]
     found, widths = [], set()
     for index, (number, cells) in enumerate(rows[: SAMPLE // 2]):
         width = _filled(cells)
@@ -80,12 +89,12 @@ def layouts(rows: Sequence[Row], commented: Sequence[Row], is_header: HeaderTest
             widths.add(width)
         elif width not in widths and _is_named(cells[:width], is_header):
             width = _with_unnamed(cells, rows[index + 1 :])
-            found.append(_measure((number, cells[:width]), index + 1, width, rows))
+            found.append(_measure((number, cells[:width]), index + 1, width, rows, trimmed))
     for number, cells in reversed(commented):
         width = _filled(cells)
         start = _first_row(rows, data, width)
         if rows and number < rows[start][0] and _is_named(cells[:width], is_header):
-            found.append(_measure((number, cells[:width]), start, width, rows))
+            found.append(_measure((number, cells[:width]), start, width, rows, trimmed))
     if data:
         width = Counter(_filled(rows[i][1]) for i in data).most_common(1)[0][0]
         found.append(_measure(None, _first_row(rows, data, width), width, rows))
@@ -99,7 +108,7 @@ def _with_unnamed(names: list[str], rows: Sequence[Row]) -> int:
 
 
 def _is_named(names: list[str], is_header: HeaderTest) -> bool:
-    return sum(map(bool, names)) >= 2 and not _is_data(names) and is_header(names)
+    return sum(map(bool, names)) >= 2 and not is_data(names) and is_header(names)
 
 
 def _first_row(rows: Sequence[Row], data: list[int], width: int) -> int:
@@ -131,7 +140,7 @@ def assemble(
     header_row, names = layout.header or (0, [""] * layout.width)
     above, body = rows[: layout.start], rows[layout.start :]
     units: list[str] = []
-    if layout.header and body and _is_unit_row(body[0][1]):
+    if layout.header and body and is_unit_row(body[0][1]):
         units = body.pop(0)[1]
     body = [row for row in body if row[1][: layout.width] != names and row[1] != units]
     body = _mend(body, layout.width) if delimited else body
@@ -148,8 +157,8 @@ def assemble(
             name if unit.lower() in (*BLANKS, split_unit(name)[1].lower()) else f"{name} [{unit}]"
             for name, unit in zip(names, bare, strict=False)
         ]
-    columns = _columns(name, body, names, delimited)
     numbers = [number for number, _ in body]
+    columns, marked = with_plain_numbers(_columns(name, body, names, delimited, layout.trimmed))
     try:
         columns = with_decimal_points(columns, decimal)
     except UnreadableNumber as doubt:
@@ -157,10 +166,12 @@ def assemble(
         raise table.error(doubt.position, table.frame.columns[doubt.column], WHICH_MARK) from None
     frame = make_frame(names, columns, numbers)
     comments = dict(sorted(comments.items()))
-    return Cells(name, frame, layout.header is not None, comments, tuple(units))
+    footnoted = {(numbers[row], frame.columns[j]): cell for (row, j), cell in marked.items()}
+    return Cells(name, frame, layout.header is not None, comments, tuple(units), footnoted)
 
 
-def _is_unit_row(cells: list[str]) -> bool:
+def is_unit_row(cells: list[str]) -> bool:
+    """Tell whether a row gives the columns' units."""
     return not any(map(is_number, cells)) and any(map(_UNIT.fullmatch, cells))
 
 
@@ -179,19 +190,25 @@ def _mend(rows: list[Row], width: int) -> list[Row]:
         cells = row[1]
         if len(cells) < width and mended and cells[0][:1].isalpha():
             start, before = mended[-1]
-            if len(before) < width == len(before) + len(cells) - 1 and not is_number(before[-1]):
+            is_cut = len(before) < width == len(before) + len(cells) - 1
+            # Two trimmed rows can add up too, but then both start with a name of one kind.
+            if is_cut and not is_number(before[-1]) and before[0][:2] != cells[0][:2]:
                 mended[-1] = start, [*before[:-1], f"{before[-1]} {cells[0]}", *cells[1:]]
                 continue
         mended.append(row)
     return mended
 
 
-def _columns(name: str, rows: list[Row], names: list[str], delimited: bool) -> list[list[str]]:
+def _columns(
+    name: str, rows: list[Row], names: list[str], delimited: bool, trimmed: bool
+) -> list[list[str]]:
     width = len(names)
-    # Editors trim blank cells from a line's end. A row that stops before a column that is
-    # always a number has more likely lost a cell, and the rest have shifted.
+    # Editors trim tabs from a line's end. With another separator, a row that stops before a column
+    # that is always a number has more likely lost a cell, and the rest have shifted.
     needed = width
-    if delimited and any(len(cells) < width for _, cells in rows):
+    if trimmed:
+        needed = 1 if all(" " not in cells[0] for _, cells in rows if len(cells) == 1) else 2
+    elif delimited and any(len(cells) < width for _, cells in rows):
         full = [cells for _, cells in rows if len(cells) >= width]
         while needed > 2 and not (full and all(is_number(cells[needed - 1]) for cells in full)):
             needed -= 1

@@ -1,4 +1,4 @@
-"""Numbers as people write them: decimal commas, grouped thousands, typeset minus signs."""
+"""Numbers as people write them: blanks, decimal commas and grouped thousands."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from grbstat.arrays import Floats
+from grbstat.tables.typeset import MARKUP, plain_number
 
 BLANKS = frozenset(
     {"", "-", "--", "---", "–", "—", "...", "…", "na", "n/a", "#n/a", "nan", "none", "null"}
@@ -21,8 +22,7 @@ WHICH_MARK = (
 
 _STARTS_NUMBER = re.compile(r"[<>≤≥~$ ]{0,4}[-+−]?[.,]?\d")
 _NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?|[-+]?inf(inity)?", re.I | re.A)
-_POWER = re.compile(r"(?<=[\d.])(?:[dD]|\s?[x×*]\s?10\^)([-+]?\d+)$")
-_PLAIN = str.maketrans("−–－＋．０１２３４５６７８９", "---+.0123456789")
+_FORTRAN = re.compile(r"(?<=[\d.])[dD](?=[-+]?\d+$)")
 _SIGN = r"^[<>≤≥~]? ?[-+−]?"
 _SPACED = re.compile(_SIGN + r"[1-9]\d{0,2}(?:[ '’\u00a0\u202f]\d{3})+(?:[.,]\d+)?$", re.M)
 
@@ -37,12 +37,12 @@ class UnreadableNumber(ValueError):
 
 def starts_number(cell: str) -> bool:
     """Tell whether a cell starts as a number or a date does."""
-    return _STARTS_NUMBER.match(cell) is not None
+    return bool(_STARTS_NUMBER.match(cell) or _STARTS_NUMBER.match(plain_number(cell)[0]))
 
 
 def is_number(cell: str) -> bool:
     """Tell whether a cell is one number, with either decimal mark."""
-    return _NUMBER.fullmatch(cell.replace(",", ".").replace("−", "-")) is not None
+    return _NUMBER.fullmatch(plain_number(cell)[0].replace(",", ".")) is not None
 
 
 def parse_numbers(cells: Sequence[str]) -> Floats:
@@ -55,12 +55,26 @@ def parse_numbers(cells: Sequence[str]) -> Floats:
             pass
     values = np.full(len(cells), np.nan)
     for position, cell in enumerate(cells):
-        if cell.lower() not in BLANKS:
-            plain = _POWER.sub(r"e\1", cell.strip("$").translate(_PLAIN))
+        plain = _FORTRAN.sub("e", plain_number(cell)[0])
+        if plain.lower() not in BLANKS:
             if not _NUMBER.fullmatch(plain):
                 raise UnreadableNumber(position)
             values[position] = float(plain)
     return values
+
+
+def with_plain_numbers(
+    columns: list[list[str]],
+) -> tuple[list[list[str]], dict[tuple[int, int], str]]:
+    """Rewrite typeset numbers. Also return those that lost a footnote mark, by row and column."""
+    result, marked = [], {}
+    for index, column in enumerate(columns):
+        if MARKUP.search("\n".join(column)):
+            plain = [plain_number(cell) for cell in column]
+            marked |= {(row, index): column[row] for row, (_, mark) in enumerate(plain) if mark}
+            column = [cell for cell, _ in plain]
+        result.append(column)
+    return result, marked
 
 
 class _Convention:
@@ -81,7 +95,7 @@ class _Convention:
 
 
 _POINT, _COMMA = _Convention(".", ","), _Convention(",", ".")
-_COMMAS = re.compile(r"(?<![^\d\s<>+-]),(?=\d)")
+_COMMAS = re.compile(r"(?<![^\d\s<>±+-]),(?=\d)")
 
 
 def with_decimal_points(columns: list[list[str]], decimal: str | None) -> list[list[str]]:
@@ -93,10 +107,6 @@ def with_decimal_points(columns: list[list[str]], decimal: str | None) -> list[l
     """
     texts = ["\n".join(column) for column in columns]
     for index, text in enumerate(texts):
-        if not text.isascii():
-            plain = [(cell, cell.translate(_PLAIN)) for cell in columns[index]]
-            columns[index] = [new if is_number(new) else cell for cell, new in plain]
-            text = texts[index] = "\n".join(columns[index])
         if any(mark in text for mark in " '’\u00a0\u202f") and _SPACED.search(text):
             columns[index] = [
                 re.sub(r"[\s'’]", "", cell) if _SPACED.match(cell) else cell

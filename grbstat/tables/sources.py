@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import gzip
 import io
+import math
 import re
 import warnings
 import zipfile
@@ -12,33 +14,49 @@ from dataclasses import replace
 from os import PathLike
 from typing import Any
 
+import charset_normalizer
 import numpy as np
 import pandas as pd
 
 from grbstat.errors import InputError
-from grbstat.storage import as_path
-from grbstat.tables.cells import Cells, check_size, make_frame, shorten
+from grbstat.storage import StrPath, as_path
+from grbstat.tables.cells import MAX_BYTES, Cells, check_size, make_frame, shorten
+from grbstat.tables.latex import is_latex, latex_tables
 from grbstat.tables.layout import HeaderTest, Row, any_header
+from grbstat.tables.numbers import with_plain_numbers
+from grbstat.tables.parts import cut, merged
 from grbstat.tables.text import from_lines, from_rows
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # text that is valid in two is in the first
 
-def read_cells(
+
+def read_cells(source: Any, **options: Any) -> Cells:
+    """Return the cells of a source that holds one table. `options` are those of `read_parts`."""
+    first, *others = read_parts(source, **options)
+    if others:
+        raise InputError(
+            f"{first.name} holds {len(others) + 1} tables with different columns or units; the "
+            f"second one's data start at row {others[0].frame.index[0]}. Save each in its own file."
+        )
+    return first
+
+
+def read_parts(
     source: Any,
     *,
     is_header: HeaderTest = any_header,
     need_header: bool = True,
     decimal: str | None = None,
     sheet: str | int | None = None,
-) -> Cells:
-    """Return the cells of a table as text.
+) -> list[Cells]:
+    """Return the cells of a table as text, with a part for each header if files were joined.
 
     Parameters
     ----------
     source
-        A path to delimited or spaced text, xlsx, ECSV, FITS or an AAS machine-readable table
-        (told apart by content); or a DataFrame, an astropy Table or a dict of columns or of
-        one row.
-        Text is UTF-8. Any other byte becomes U+FFFD, which no number or unit contains.
+        A path to delimited or spaced text, LaTeX, xlsx, ECSV, FITS or an AAS machine-readable
+        table, perhaps gzipped (told apart by content); or a DataFrame, an astropy Table or a dict
+        of columns or of one row. Text is UTF-8, UTF-16 or Windows-1252.
     is_header
         Tells whether a row's cells name the columns. Rows above the header are titles.
     need_header
@@ -51,32 +69,64 @@ def read_cells(
     if decimal not in (None, ".", ","):
         raise InputError(f'decimal must be "." or ",", not {decimal!r}.')
     if not isinstance(source, str | PathLike):
-        return _from_memory(source)
-    path = as_path(source)
-    try:
-        check_size(path.name, size=path.stat().st_size)
-        content = path.read_bytes()
-    except (OSError, ValueError) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise InputError(f"Cannot read {shorten(str(source), 300)}: {reason}.") from None
-    name = path.name
+        return [_from_memory(source)]
+    name, content = as_path(source).name, _content(source)
+    how = is_header, need_header, decimal
     if content.startswith(b"PK\x03\x04"):
-        return _from_workbook(name, content, sheet, is_header, need_header, decimal)
+        return _from_workbook(name, content, sheet, *how)
     if content.startswith(b"SIMPLE  ="):
-        return _from_fits(name, content, sheet)
-    if b"\0" in content:
-        raise InputError(
-            f"{name} is not UTF-8 text, xlsx or FITS. If it is UTF-16 text, an old .xls workbook "
-            "or compressed, save it as CSV UTF-8."
-        )
-    check_size(name, rows=max(content.count(b"\n"), content.count(b"\r")) - 1)
-    text = content.decode("utf-8-sig", errors="replace")
-    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        return [_from_fits(name, content, sheet)]
+    text = _decode(name, content)
+    check_size(name, rows=text.count("\n") - 1)
+    lines = text.split("\n")
     if re.search(r"^# %ECSV", text[:1000], re.M):
         return _from_astropy_text(name, lines, "ascii.ecsv", "# %ECSV")
     if "byte-by-byte description" in text[:50_000].lower():
         return _from_astropy_text(name, lines, "ascii.cds", "")
-    return from_lines(name, lines, is_header, need_header, decimal)
+    if is_latex(text):
+        return merged(part for rows in latex_tables(text) for part in _row_parts(name, rows, *how))
+    parts = cut(list(enumerate(lines, 1)), is_header)
+    return merged(from_lines(name, part, *how) for part in parts)
+
+
+def _content(source: StrPath) -> bytes:
+    path = as_path(source)
+    try:
+        check_size(path.name, size=path.stat().st_size)
+        content = path.read_bytes()
+        if content.startswith(b"\x1f\x8b"):
+            with _library(path.name, "a gzip file"), gzip.open(io.BytesIO(content)) as packed:
+                content = packed.read(MAX_BYTES + 1)
+            check_size(path.name, size=len(content))
+    except InputError:
+        raise
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(f"Cannot read {shorten(str(source), 300)}: {reason}.") from None
+    return content
+
+
+def _decode(name: str, content: bytes) -> str:
+    # The library's default threshold is for prose, and takes a table of symbols for noise.
+    readings = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf)
+    text = str(min(readings, key=lambda text: _ENCODINGS.index(text.encoding), default="\0"))
+    if "\0" in text:
+        raise InputError(
+            f"{name} is not text (UTF-8, UTF-16 or Windows-1252), xlsx or FITS. "
+            "If it is an old .xls workbook, save it as xlsx or CSV."
+        )
+    return text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _row_parts(name: str, rows: list[Row], is_header: HeaderTest, *how: Any) -> list[Cells]:
+    cells = dict(rows)
+    if len(cells) < len(rows):  # LaTeX, with several rows on a line
+        return [from_rows(name, rows, is_header, *how)]
+    lines = [(number, "\t".join(" ".join(c.split()) for c in row)) for number, row in rows]
+    return merged(
+        from_rows(name, [(number, cells[number]) for number, _ in part], is_header, *how)
+        for part in cut(lines, is_header)
+    )
 
 
 @contextmanager
@@ -93,7 +143,7 @@ def _library(name: str, kind: str) -> Iterator[None]:
         raise InputError(f"{name} cannot be read as {kind}: {reason}") from None
 
 
-def _from_workbook(name: str, content: bytes, sheet: str | int | None, *how: Any) -> Cells:
+def _from_workbook(name: str, content: bytes, sheet: str | int | None, *how: Any) -> list[Cells]:
     import openpyxl
 
     sheets: dict[str, list[Row]] = {}
@@ -110,10 +160,10 @@ def _from_workbook(name: str, content: bytes, sheet: str | int | None, *how: Any
     tables, errors = {}, []
     for title, rows in sheets.items():
         try:
-            tables[title] = from_rows(name, rows, *how)
+            tables[title] = _row_parts(name, rows, *how)
         except InputError as error:
             errors.append((len(rows), error))
-    tables = {title: cells for title, cells in tables.items() if cells.has_header} or tables
+    tables = {title: parts for title, parts in tables.items() if parts[0].has_header} or tables
     if not tables:
         raise max(errors, key=lambda pair: pair[0])[1]
     return _only(name, tables)
@@ -154,12 +204,20 @@ def _from_fits(name: str, content: bytes, sheet: str | int | None) -> Cells:
         return _from_columns(name, _astropy_columns(table))
 
 
-def _from_astropy_text(name: str, lines: list[str], form: str, opening: str) -> Cells:
+def _from_astropy_text(name: str, lines: list[str], form: str, opening: str) -> list[Cells]:
+    starts = [i for i, line in enumerate(lines) if line.startswith(opening)] if opening else [0]
+    return merged(
+        _astropy_part(
+            name, [(i + 1, lines[i]) for i in range(start, end) if lines[i].strip()], form
+        )
+        for start, end in zip(starts, [*starts[1:], len(lines)], strict=True)
+    )
+
+
+def _astropy_part(name: str, kept: list[tuple[int, str]], form: str) -> Cells:
     from astropy.table import Table
 
-    start = next(i for i, line in enumerate(lines) if line.startswith(opening))
-    kept = [(i + 1, line) for i, line in enumerate(lines) if i >= start and line.strip()]
-    with _library(name, "ECSV" if opening else "a machine-readable table"):
+    with _library(name, "ECSV" if form == "ascii.ecsv" else "a machine-readable table"):
         table = Table.read([line for _, line in kept], format=form)
         cells = _from_columns(name, _astropy_columns(table))
     rows = np.array([number for number, _ in kept][-len(table) :])[cells.frame.index - 1]
@@ -218,8 +276,10 @@ def _from_columns(name: str, columns: list[tuple[str, Any]]) -> Cells:
         for _, values in columns
     ]
     rows = range(1, len(text[0]) + 1 if text else 1)
+    text, marked = with_plain_numbers(text)
     frame = make_frame([label for label, _ in columns], text, rows)
     frame = frame[(frame.to_numpy() != "").any(axis=1)]
     if frame.empty:
         raise InputError(f"{name} holds no rows of data.")
-    return Cells(name, frame)
+    footnoted = {(row + 1, frame.columns[j]): cell for (row, j), cell in marked.items()}
+    return Cells(name, frame, footnoted=footnoted)

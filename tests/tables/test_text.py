@@ -1,24 +1,16 @@
 """However a table is typed or saved, it gives the same cells or an error that names the cause."""
 
+import gzip
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from grbstat.errors import InputError
 from grbstat.tables import cells as limits
-from grbstat.tables import read_cells, split_unit
+from grbstat.tables import split_unit
 
 CLEAN = "name,z,flux [mJy]\n050315,0.75,0.25\nfar one,12.5,1250.5\n"
-
-
-@pytest.fixture
-def cells_of(tmp_path):
-    def read(content, **options):
-        path = tmp_path / "table.txt"
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_cells(path, **options)
-
-    return read
 
 
 @pytest.mark.parametrize(
@@ -27,6 +19,8 @@ def cells_of(tmp_path):
         CLEAN,
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
+        CLEAN.replace(",", "\t").encode("utf-16"),
+        gzip.compress(CLEAN.encode(), mtime=0),
         CLEAN.replace(",", "\t"),
         CLEAN.replace(",", " , "),
         CLEAN.replace(",", ";").replace(".", ","),
@@ -90,7 +84,7 @@ def test_quirks_of_the_swift_table(cells_of):
         'GRB\tT90\tSeen by\tNote\n050315\t12.5\tP60 (60")\tcaf\xe9\n050318\t7\n'
         '050319\t60\tP200 (200"), Hilltop\r\nObservatory\tfaint\n050401\t9\t\t\n'
     )
-    frame = cells_of(text.encode("latin-1")).frame
+    frame = cells_of(text.encode("latin-1"), is_header=lambda names: "GRB" in names).frame
     assert frame["GRB"].tolist() == ["050315", "050318", "050319", "050401"]
     assert frame["Seen by"].tolist() == ['P60 (60")', "", 'P200 (200"), Hilltop Observatory', ""]
     assert frame.index.tolist() == [2, 3, 4, 6]
@@ -106,7 +100,7 @@ def test_quirks_of_the_swift_table(cells_of):
         ("a,b\n", "no rows"),
         ("\n\n", "no rows"),
         ("1,2\n3,4\n", "no header"),
-        ("a,b\n1,2\n".encode("utf-16"), "UTF-16"),
+        (b"\xd0\xcf\x11\xe0\0\0", "old .xls"),
     ],
 )
 def test_damage_is_refused(cells_of, text, message):
@@ -170,3 +164,23 @@ def test_any_file_gives_cells_or_an_input_error(cells_of, content, need_header):
     except InputError as error:
         outcome = "table.txt" in str(error)
     assert outcome
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_encodings(cells_of, encoding):
+    assert cells_of("a,F [µJy]\né,9 ± 1\n".encode(encoding)).frame.to_dict("list") == {
+        "a": ["é"],
+        "F [µJy]": ["9±1"],
+    }
+
+
+def test_tabs_trimmed_from_the_ends_of_rows(cells_of):
+    rows = "GRB 1\t11\tScope (2m)\nGRB 2\t12\nGRB 3\t13\tScope (2m)\t1.5\n"
+    frame = cells_of("GRB\tT90 [s]\tSeen by\tz\n" + rows).frame
+    assert frame["T90 [s]"].tolist() == ["11", "12", "13"]
+    assert frame["z"].tolist() == ["", "", "1.5"]
+
+
+def test_a_cut_gzip_file_is_refused(cells_of):
+    with pytest.raises(InputError, match=r"table\.txt cannot be read as a gzip file"):
+        cells_of(gzip.compress(CLEAN.encode())[:-9])

@@ -69,7 +69,6 @@ def test_the_user_names_the_rest(read_text, text, options):
         ("t,nu [Hz],flux [mJy],err\n1,5e9,1,1", {}, "column 't' has no unit.*units="),
         ("t [s],nu,flux [mJy],err\n1,5e9,1,1", {}, "column 'nu' has no unit"),
         ("t [s],nu [Hz],flux,err [mJy]\n1,5e9,1,1", {}, "column 'flux' has no unit"),
-        ("t [s],nu [Hz],flux [µJy],err\n1,5e9,1,1".encode("latin-1"), {}, "not a known unit"),
         ("t [m],nu [Hz],flux [mJy],err\n1,5e9,1,1", {}, "'m' is not a known unit of time"),
         ("t [s],nu [Hz],flux [dex(mJy)],err\n1,5e9,1,1", {}, "not a known unit"),
         ("t [s],nu [Hz],flux [mJy],err\n1,5e9,1,1", {"units": {"t": "d"}}, "is in s, but"),
@@ -111,8 +110,6 @@ def test_a_header_without_a_flux_is_not_blamed_on_its_time(read_text):
 
 
 @pytest.mark.parametrize("rest", ["flux [µJy],err\n1,5,9,1", "flux [mJy]\n1,5,9 ± 1"])
-def test_an_error_names_the_encoding_when_that_is_its_cause(read_text, rest):
+def test_excel_on_windows_keeps_its_symbols(read_text, rest):
     text = f"t [d],nu [GHz],{rest}"
-    assert len(read_text(text)) == 1
-    with pytest.raises(InputError, match="save the file as UTF-8"):
-        read_text(text.encode("cp1252"))
+    assert first_row(read_text(text.encode("cp1252"))) == first_row(read_text(text))
