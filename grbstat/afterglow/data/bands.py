@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from grbstat.afterglow.data.filters import find_filter
+from grbstat.afterglow.data.filters import STANDING_ALONE, find_filter
 from grbstat.afterglow.data.units import HZ_PER_KEV, LIGHT_SPEED, energy_range, hertz
 from grbstat.arrays import Floats
 from grbstat.errors import InputError
@@ -17,21 +17,21 @@ WIDTH = np.log(1.05)  # the most that one band spans, in ln ν
 _STEP = 1e-3  # frequencies closer than this, in ln ν, are never parted
 
 
-def label_bands(table: pd.DataFrame, filters: Any = None) -> NDArray[np.object_]:
+def label_bands(table: pd.DataFrame) -> NDArray[np.object_]:
     """Return the band of each row: its commonest filter's name, or else its median frequency.
 
-    `filters` holds each row's filter, or ``""``. A band flux shares a band only with the same
-    range of energy, and UVOT's white filter, which spans the others, only with itself.
+    A band flux shares a band only with the same range of energy, and a filter that spans others,
+    like UVOT's white or none at all, only with itself.
     """
     nu, low, high = (table[name].to_numpy() for name in ("nu", "nu_low", "nu_high"))
-    filters = np.full(len(nu), "", object) if filters is None else np.asarray(filters, object)
-    labels = np.full(len(nu), "white", dtype=object)
+    filters = table["filter"].to_numpy(object)
+    labels = filters.copy()
     wide = high > low
     if wide.any():
         codes, edges = pd.factorize(low[wide] + 1j * high[wide])
         ranges = [f"{e.real / HZ_PER_KEV:.4g}-{e.imag / HZ_PER_KEV:.4g} keV" for e in edges]
         labels[wide] = np.array(ranges, dtype=object)[codes]
-    narrow = np.flatnonzero(~wide & (filters != "white"))
+    narrow = np.flatnonzero(~wide & ~table["filter"].isin(STANDING_ALONE).to_numpy())
     narrow = narrow[np.argsort(nu[narrow], kind="stable")]
     used = set()
     for rows in np.split(narrow, _cuts(np.log(nu[narrow]))) if narrow.size else []:
@@ -77,18 +77,34 @@ def band_names(table: pd.DataFrame) -> tuple[str, ...]:
     return tuple(table.groupby("band", sort=False)["nu"].median().sort_values(kind="stable").index)
 
 
-def find_band(table: pd.DataFrame, wanted: Any) -> str:
-    """Return the band with this label, or that holds this filter, frequency or energy range."""
-    bands, low, high = (table[name].to_numpy() for name in ("band", "nu_low", "nu_high"))
-    if isinstance(wanted, str) and (bands == wanted).any():
-        return wanted
+def distances(table: pd.DataFrame, wanted: Any) -> Floats:
+    """Return how far each row is from a filter, frequency or energy range, in ln ν.
+
+    A row in the filter itself is nearest, and one that can share no band with it infinitely far.
+    """
     text = str(wanted)
     known = find_filter(text)
     nu = known.nu if known else hertz(text) or hertz(f"{text} Hz")
     edges = energy_range(text) or (nu and (nu, nu))
-    if edges:
-        distance = np.maximum(abs(np.log(low / edges[0])), abs(np.log(high / edges[1])))
-        distance[(bands == "white") != (known is not None and known.name == "white")] = np.inf
-        if distance.min() <= WIDTH:
-            return str(bands[distance.argmin()])
+    if not edges:
+        return np.full(len(table), np.inf)
+    low, high = table["nu_low"].to_numpy(), table["nu_high"].to_numpy()
+    distance = np.maximum(abs(np.log(low / edges[0])), abs(np.log(high / edges[1])))
+    distance[table["filter"].isin(STANDING_ALONE) | bool(known and known.stands_alone)] = np.inf
+    if known:
+        # To its observers, "ZTF i" is i, although the two are too far apart to share a band.
+        kin = [name for name in table["filter"].unique() if name.endswith(f" {known.name}")]
+        distance[table["filter"].isin(kin) & (distance > WIDTH)] = WIDTH
+        distance[table["filter"] == known.name] = -1
+    return distance
+
+
+def find_band(table: pd.DataFrame, wanted: Any) -> str:
+    """Return the band with this label, or that holds this filter, frequency or energy range."""
+    bands = table["band"].to_numpy()
+    if isinstance(wanted, str) and (bands == wanted).any():
+        return wanted
+    distance = distances(table, wanted)
+    if distance.min() <= WIDTH:
+        return str(bands[distance.argmin()])
     raise InputError(f"The data have no band {wanted!r}, only {', '.join(band_names(table))}.")

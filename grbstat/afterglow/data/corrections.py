@@ -1,4 +1,4 @@
-"""Undoing Galactic dust in optical rows, and absorption in X-ray band fluxes."""
+"""Undoing Galactic dust in optical rows, and absorption in X-ray band fluxes; error floors."""
 
 from __future__ import annotations
 
@@ -9,9 +9,11 @@ from grbstat.afterglow.data.notes import Notes
 from grbstat.afterglow.data.options import ReadOptions
 from grbstat.afterglow.data.units import HZ_PER_KEV
 from grbstat.afterglow.models.dust import X_RAY_EDGE, extinction
+from grbstat.arrays import Mask
 
 INFRARED = 1e13  # Hz; dust dims lower frequencies by under 1% of A_V
 SOFT_X_RAYS = 10 * HZ_PER_KEV  # gas absorbs little of a band that starts above this
+GAMMA_RAYS = 1e3 * HZ_PER_KEV
 
 
 def needs_correction(table: pd.DataFrame) -> pd.Series:
@@ -40,5 +42,21 @@ def correct(table: pd.DataFrame, options: ReadOptions, notes: Notes) -> pd.DataF
     elif options.unabsorbed:
         notes.count(absorbed, "taken as already corrected for X-ray absorption")
         done |= absorbed
+    if options.ebl_corrected:
+        gamma_rays = table["nu_high"] >= GAMMA_RAYS
+        notes.count(gamma_rays, "of gamma rays taken as corrected for EBL absorption")
+        table = table.assign(ebl_corrected=gamma_rays)
     flux, error = table["flux"] * factor, table["flux_err"] * factor
     return table.assign(flux=flux, flux_err=error, is_corrected=done)
+
+
+def with_error_floor(
+    table: pd.DataFrame, among: Mask, floor: float | None, notes: Notes
+) -> pd.DataFrame:
+    """Return the table with no detection `among` these rows known better than `floor` of it."""
+    if not floor:
+        return table
+    least = floor * table["flux"].abs()
+    raised = among & ~table["is_limit"] & (table["flux_err"] < least)
+    notes.count(raised, f"with the error raised to {100 * floor:g}% of the flux")
+    return table.assign(flux_err=table["flux_err"].mask(raised, least))

@@ -3,24 +3,42 @@
 from __future__ import annotations
 
 import difflib
-import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
-from grbstat.afterglow.data.flags import YES_NO
-from grbstat.afterglow.data.units import is_real
+import msgspec
+import numpy as np
+
+from grbstat.afterglow.data.parsers.flags import YES_NO
 from grbstat.errors import InputError
 
-CUTS = ("t_min", "t_max", "bands", "exclude_bands", "limits")
-_LISTS = ("columns", "bands", "exclude_bands")
-_TABLES = ("units", "filters", "zero_points")
-_SWITCHES = ("day_first", "dust_corrected", "unabsorbed", "keep_flagged", "keep_repeats", "limits")
-_RANGES = {"limit_sigma": (0.1, 100), "galactic_av": (0, 100), "xrt_ratio": (1, 1000)}
+CUTS = ("t_min", "t_max", "bands", "exclude_bands", "exclude_times", "limits")
+_LISTS = ("columns", "bands", "exclude_bands", "t")
+_WORDS = ("system", "flux_sentinel", "error_sentinel", "missing_error")  # in either case
 
 
-@dataclass(frozen=True)
-class ReadOptions:
+def _must_be(expected: str, **bounds: Any) -> msgspec.Meta:
+    return msgspec.Meta(description=expected, **bounds)
+
+
+def _within(low: float, high: float) -> msgspec.Meta:
+    return _must_be(f"a number from {low} to {high}", ge=low, le=high)
+
+
+Switch = Annotated[bool, _must_be("true or false")]
+Entries = Annotated[dict[Any, Any], _must_be("a table of names and values")]
+Header = Annotated[list[Any] | dict[Any, Any], _must_be("a list of names or a table of roles")]
+System = Annotated[Literal["ab", "vega", "native"], _must_be('"ab", "vega" or "native"')]
+Sentinel = Annotated[float | Literal["blank", "none"], _must_be('a number, "blank" or "none"')]
+Remedy = Annotated[
+    Annotated[float, _within(1e-6, 1)] | Literal["skip"],
+    _must_be('"skip", or a share of the flux such as 0.2'),
+]
+Share = Annotated[float, _must_be("a share of the flux from 0 to 1, such as 0.05", ge=0, le=1)]
+PerCount = Annotated[float, _must_be("in erg/cm² per count, such as 4e-11", ge=1e-16, le=1e-6)]
+
+
+class ReadOptions(msgspec.Struct, frozen=True, kw_only=True):
     """How to read one file. docs/input.md has examples.
 
     Attributes
@@ -34,6 +52,10 @@ class ReadOptions:
         The burst's time, for a file of dates or MJDs: a date and time in UTC, or an MJD.
     day_first
         Whether 01/02/2021 is in February.
+    t
+        The time of a file that has no such column, or its exposure, like ``["68 s", "110 s"]``.
+    burst
+        The burst whose rows to read, from a table of several.
     nu
         The frequency or filter of a file that has no such column, like ``"8.5 GHz"`` or ``"R"``.
     filters
@@ -44,6 +66,10 @@ class ReadOptions:
         The flux density of magnitude 0 by label, like ``{"Y": "2026 Jy"}``. It overrides systems.
     energy_band
         The range of a band flux, like ``"0.3-10 keV"``.
+    flux_per_count
+        The flux [erg/cm²/s] of one count a second, to read X-ray count rates.
+    sed
+        True if fluxes in erg/cm²/s are points of a spectrum (νF_ν, or E² dN/dE), not band fluxes.
     flux_sentinel
         The flux that marks a non-detection whose error is the noise, like -99.
         ``"blank"`` means an empty cell, and ``"none"`` that -99 is a measured flux.
@@ -61,88 +87,92 @@ class ReadOptions:
         Unabsorbed over observed flux. X-ray band fluxes are multiplied by it.
     unabsorbed
         True if the X-ray band fluxes are already corrected for absorption.
+    ebl_corrected
+        True if the gamma-ray fluxes are already corrected for absorption by the EBL.
     keep_flagged, keep_repeats
         Keep rows that the file flags as outliers, and rows that repeat another.
-    t_min, t_max, bands, exclude_bands, limits
-        The cuts of `Photometry.select`.
+    t_min, t_max, bands, exclude_bands, exclude_times, limits, error_floor
+        As in `Photometry.select`.
     decimal, sheet
         The decimal mark, where ``1,234`` is ambiguous; and the worksheet or FITS extension.
     """
 
-    columns: Any = None
-    units: Mapping[str, Any] = field(default_factory=dict)
+    columns: Header | None = None
+    units: Entries = msgspec.field(default_factory=dict)
     trigger: Any = None
-    day_first: bool | None = None
+    day_first: Switch | None = None
+    t: Any = None
+    burst: Any = None
     nu: Any = None
-    filters: Mapping[str, Any] = field(default_factory=dict)
-    system: str | None = None
-    zero_points: Mapping[str, Any] = field(default_factory=dict)
-    energy_band: str | None = None
-    flux_sentinel: float | str | None = None
-    error_sentinel: float | str | None = None
-    limit_sigma: float = 3.0
-    missing_error: float | str | None = None
-    galactic_av: float | None = None
-    dust_corrected: bool | None = None
-    xrt_ratio: float | None = None
-    unabsorbed: bool = False
-    keep_flagged: bool = False
-    keep_repeats: bool = False
+    filters: Entries = msgspec.field(default_factory=dict)
+    system: System | None = None
+    zero_points: Entries = msgspec.field(default_factory=dict)
+    energy_band: Any = None
+    flux_per_count: PerCount | None = None
+    sed: Switch = False
+    flux_sentinel: Sentinel | None = None
+    error_sentinel: Sentinel | None = None
+    limit_sigma: Annotated[float, _within(0.1, 100)] = 3.0
+    missing_error: Remedy | None = None
+    galactic_av: Annotated[float, _within(0, 100)] | None = None
+    dust_corrected: Switch | None = None
+    xrt_ratio: Annotated[float, _within(1, 1000)] | None = None
+    unabsorbed: Switch = False
+    ebl_corrected: Switch = False
+    keep_flagged: Switch = False
+    keep_repeats: Switch = False
     t_min: Any = None
     t_max: Any = None
     bands: Any = None
     exclude_bands: Any = None
-    limits: bool = True
-    decimal: str | None = None
-    sheet: str | int | None = None
+    exclude_times: Any = None
+    limits: Switch = True
+    error_floor: Share | None = None
+    decimal: Any = None
+    sheet: Any = None
 
     @classmethod
     def checked(cls, given: Mapping[str, Any]) -> ReadOptions:
         """Return the options in a dict, or raise `InputError` naming the one at fault."""
-        names = [option.name for option in fields(cls)]
         for name in given:
-            if name not in names:
-                close = difflib.get_close_matches(str(name).lower(), names, 1)
-                hint = f"Did you mean {close[0]}?" if close else f"They are {', '.join(names)}."
+            if name not in _TYPES:
+                close = difflib.get_close_matches(str(name).lower(), _TYPES, 1)
+                hint = f"Did you mean {close[0]}?" if close else f"They are {', '.join(_TYPES)}."
                 raise InputError(f"{name!r} is not an option for reading photometry. {hint}")
-        options = cls(**{k: _check(k, value) for k, value in given.items() if value is not None})
+        options = cls(**{k: _checked(k, value) for k, value in given.items() if value is not None})
         if options.unabsorbed and options.xrt_ratio not in (None, 1):
             raise InputError("Give either xrt_ratio or unabsorbed=True for a file, not both.")
         return options
 
+    def or_else(self, **defaults: Any) -> ReadOptions:
+        """Return the options with a format's `defaults` for those that the user left unset."""
+        unset = {name: value for name, value in defaults.items() if getattr(self, name) is None}
+        return msgspec.structs.replace(self, **unset)
 
-def _is_within(value: Any, low: float, high: float) -> bool:
-    return is_real(value) and low <= value <= high
+    def cuts(self) -> dict[str, Any]:
+        """Return the options that choose rows."""
+        return {name: getattr(self, name) for name in CUTS}
 
 
-def _check(name: str, value: Any) -> Any:
-    if name in _LISTS and isinstance(value, str):
-        return [item.strip() for item in value.split(",")]
-    if name in ("system", "flux_sentinel", "error_sentinel", "missing_error"):
-        value = value.lower() if isinstance(value, str) else value
-    if name in _SWITCHES:
-        is_valid, expected = isinstance(value, bool), "true or false"
-    elif name in _TABLES:
-        is_valid, expected = isinstance(value, Mapping), "a table of names and values"
-    elif name in _RANGES:
-        is_valid = _is_within(value, *_RANGES[name])
-        expected = "a number from {} to {}".format(*_RANGES[name])
-    elif name == "columns":
-        is_valid = isinstance(value, Mapping | list | tuple)
-        expected = "a list of names or a table of roles"
-    elif name == "system":
-        is_valid, expected = value in ("ab", "vega", "native"), '"ab", "vega" or "native"'
-    elif name.endswith("_sentinel"):
-        is_valid = value in ("blank", "none") or _is_within(value, -math.inf, math.inf)
-        expected = 'a number, "blank" or "none"'
-    elif name == "missing_error":
-        is_valid = value == "skip" or _is_within(value, 1e-6, 1)
-        expected = '"skip", or a share of the flux such as 0.2'
-    else:
-        return value
-    if not is_valid:
-        raise InputError(f"{name} must be {expected}, not {value!r}.")
-    return value
+# Each option's type, without the None that leaves it unset.
+_TYPES = {
+    field.name: get_args(field.type)[0] if get_origin(field.type) is Union else field.type
+    for field in msgspec.structs.fields(ReadOptions)
+}
+_SWITCHES = [name for name, kind in _TYPES.items() if kind == Switch]
+
+
+def _checked(name: str, value: Any) -> Any:
+    plain = value.item() if isinstance(value, np.generic) else value
+    if isinstance(plain, str) and name in _LISTS:
+        plain = [item.strip() for item in plain.split(",")]
+    elif isinstance(plain, str) and name in _WORDS:
+        plain = plain.lower()
+    try:
+        return msgspec.convert(plain, _TYPES[name])
+    except msgspec.ValidationError:
+        expected = get_args(_TYPES[name])[-1].description
+        raise InputError(f"{name} must be {expected}, not {value!r}.") from None
 
 
 def parse_options(words: Iterable[str]) -> dict[str, Any]:
@@ -157,6 +187,8 @@ def parse_options(words: Iterable[str]) -> dict[str, Any]:
         value: Any = text
         if name in _SWITCHES:
             value = YES_NO.get(text.lower(), text) if text else True
+        elif name == "burst":  # 050126 is a name
+            pass
         elif text.isdecimal():
             value = int(text)
         elif name not in ("units", "decimal"):

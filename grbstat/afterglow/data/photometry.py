@@ -10,7 +10,10 @@ import pandas as pd
 
 from grbstat.afterglow.data import bands as banding
 from grbstat.afterglow.data import saved, selection
+from grbstat.afterglow.data.corrections import with_error_floor
+from grbstat.afterglow.data.filters import FILTERS, find_filter
 from grbstat.afterglow.data.notes import Notes
+from grbstat.afterglow.data.options import ReadOptions
 from grbstat.afterglow.models.dust import X_RAY_EDGE
 from grbstat.afterglow.models.host import Host
 from grbstat.arrays import Mask
@@ -35,6 +38,11 @@ class Photometry:
           is the mean flux density between them, and ``nu`` their geometric mean.
         - ``is_corrected``: false for optical rows not corrected for Galactic dust, and for X-ray
           band fluxes not corrected for absorption.
+        - ``t_start``, ``t_stop`` [s]: the exposure, over which the model is averaged. Both equal
+          ``t`` for a row without one.
+        - ``filter``: the name of the row's filter, or ``""``.
+        - ``ebl_corrected``: true for gamma rays corrected for absorption by the extragalactic
+          background light.
     notes
         Sentences that count every row cut, merged, corrected or made a limit.
     name, z, host
@@ -78,7 +86,9 @@ class Photometry:
         t_max: Any = None,
         bands: Any = None,
         exclude_bands: Any = None,
+        exclude_times: Any = None,
         limits: bool = True,
+        error_floor: float | None = None,
     ) -> Photometry:
         """Return the rows that pass these cuts.
 
@@ -88,9 +98,15 @@ class Photometry:
             Seconds, a text like ``"2 d"``, or a quantity. The ends are kept.
         bands, exclude_bands
             The bands to keep or to leave out, in any form that `find_band` takes.
+        exclude_times
+            Windows to leave out, each ``(start, stop)`` or ``(start, stop, bands)``, as in
+            ``[(200, 900, "0.3-10 keV"), ("5 d", "30 d")]``. The ends are left out too.
         limits
             If false, upper limits are left out.
+        error_floor
+            A fraction of the flux. A smaller error is raised to it (not added in quadrature).
         """
+        ReadOptions.checked({"error_floor": error_floor})
         notes = Notes(list(self.notes))
         kept = selection.cut(
             self.table,
@@ -100,9 +116,11 @@ class Photometry:
             t_max=t_max,
             bands=bands,
             exclude_bands=exclude_bands,
+            exclude_times=exclude_times,
             limits=limits,
         )
-        return self.keeping(kept, notes.lines)
+        floored = with_error_floor(self.table, kept, error_floor, notes)
+        return replace(self, table=floored).keeping(kept, notes.lines)
 
     def without_lyman_forest(self, z: float) -> Photometry:
         """Return the data without the optical and ultraviolet rows blueward of Lyman α at `z`."""
@@ -145,13 +163,13 @@ def _completed(given: Any) -> pd.DataFrame:
     try:
         given = pd.DataFrame(given).reset_index(drop=True)
         table = given[["t", "nu", "flux", "flux_err"]].astype(float)
-        for edge in ("nu_low", "nu_high"):
-            table[edge] = given.get(edge, table["nu"]).astype(float)
+        for edge in ("nu_low", "nu_high", "t_start", "t_stop"):
+            table[edge] = given.get(edge, table[edge.partition("_")[0]]).astype(float)
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(f"Photometry needs numbers in t, nu, flux and flux_err: {error}") from None
     if table.empty:
         raise InputError("Photometry needs at least one row.")
-    for name, default in (("is_limit", False), ("is_corrected", True)):
+    for name, default in (("is_limit", False), ("is_corrected", True), ("ebl_corrected", False)):
         table[name] = given.get(name, default)
         if not table[name].isin([True, False]).all():
             raise InputError(f"Photometry's column {name} must be True or False in every row.")
@@ -165,8 +183,38 @@ def _completed(given: Any) -> pd.DataFrame:
         if faulty.any():
             row = int(np.argmax(faulty))
             raise InputError(f"Photometry, row {row + 1}: {name} cannot be {values[row]:g}.")
-    table["band"] = given["band"] if "band" in given else banding.label_bands(table)
-    table["source"] = given.get("source", "")
+    _check_exposures(table)
     for name in ("band", "source"):
-        table[name] = table[name].fillna("").astype(str)
+        table[name] = given[name].fillna("").astype(str) if name in given else ""
+    table["filter"] = _filters(given, table)
+    if "band" not in given:
+        table["band"] = pd.Series(banding.label_bands(table), dtype=str)
     return table[list(saved.UNITS)]
+
+
+def _check_exposures(table: pd.DataFrame) -> None:
+    """Refuse an exposure that does not hold its row's time. A row without one follows its time."""
+    t, start, stop = (table[name].to_numpy() for name in ("t", "t_start", "t_stop"))
+    is_instant = (start == stop) | (np.isnan(start) & np.isnan(stop))
+    start, stop = np.where(is_instant, t, start), np.where(is_instant, t, stop)
+    faulty = ~((start >= 0) & (start <= t) & (t <= stop) & np.isfinite(stop))
+    if faulty.any():
+        row = int(np.argmax(faulty))
+        raise InputError(
+            f"Photometry, row {row + 1}: expected 0 <= t_start <= t <= t_stop, "
+            f"not {start[row]:g}, {t[row]:g} and {stop[row]:g}."
+        )
+    table["t_start"], table["t_stop"] = start, stop
+
+
+def _filters(given: pd.DataFrame, table: pd.DataFrame) -> pd.Series:
+    """Return each row's filter: as given, or else the one that its band is named after."""
+    if "filter" in given:
+        labels = given["filter"].fillna("").astype(str)
+        names = {label: getattr(find_filter(label), "name", "") for label in labels.unique()}
+        return labels.map(names).astype(str)
+    is_named = table["band"].isin(list(FILTERS))
+    if is_named.any():  # a band is named after its commonest filter, and may hold others
+        counts = table.groupby(["band", "nu"])["nu"].transform("size")
+        is_named &= counts == counts.groupby(table["band"]).transform("max")
+    return table["band"].where(is_named, "")

@@ -13,13 +13,12 @@ import pandas as pd
 from grbstat import datasets
 from grbstat.afterglow.data import saved, selection
 from grbstat.afterglow.data.bands import describe, label_bands
-from grbstat.afterglow.data.columns import is_header
-from grbstat.afterglow.data.conversion import convert
-from grbstat.afterglow.data.corrections import correct
-from grbstat.afterglow.data.filters import FILTERS
+from grbstat.afterglow.data.corrections import correct, with_error_floor
 from grbstat.afterglow.data.named import BURSTS, Burst, find_burst
 from grbstat.afterglow.data.notes import Notes
 from grbstat.afterglow.data.options import CUTS, ReadOptions
+from grbstat.afterglow.data.parsers.columns import is_header
+from grbstat.afterglow.data.parsers.conversion import convert
 from grbstat.afterglow.data.photometry import Photometry
 from grbstat.afterglow.models.dust import X_RAY_EDGE
 from grbstat.errors import InputError
@@ -27,7 +26,7 @@ from grbstat.storage import as_path
 from grbstat.tables import read_cells
 
 # A named data set knows its own files, so of the user's options only these reach them.
-_FOR_NAMED = (*CUTS, "galactic_av", "keep_flagged", "keep_repeats")
+_FOR_NAMED = (*CUTS, "error_floor", "galactic_av", "keep_flagged", "keep_repeats")
 
 
 @dataclass(frozen=True)
@@ -67,13 +66,13 @@ def read(*sources: Any, **options: Any) -> Photometry:
         raise InputError(f"No rows are left. {' '.join(notes.lines)}")
     is_new = len(parts) > 1 or not isinstance(parts[0].origin, Photometry)
     if is_new:
-        table["band"] = label_bands(table, table["filter"])
+        table["band"] = label_bands(table)
     data = _with_burst(Photometry(table), parts)
 
     owner = np.repeat(np.arange(len(parts)), [len(part.table) for part in parts])
     kept = np.zeros(len(table), dtype=bool)
     for index, part in enumerate(parts):
-        cuts = {name: getattr(part.options, name) for name in CUTS}
+        cuts = part.options.cuts()
         kept |= selection.cut(data.table, owner == index, notes.about(part.name), **cuts)
     if is_new:
         mergeable = kept & np.array([not part.options.keep_repeats for part in parts])[owner]
@@ -83,6 +82,10 @@ def read(*sources: Any, **options: Any) -> Photometry:
             notes.about(part.name).count(repeated[owner == index], "merged as repeat{s}")
         kept &= ~repeated
         _describe(table[kept], notes)
+    for index, part in enumerate(parts):
+        if floor := part.options.error_floor:
+            rows, about = kept & (owner == index), notes.about(part.name)
+            data = replace(data, table=with_error_floor(data.table, rows, floor, about))
     return data.keeping(kept, notes.lines)
 
 
@@ -130,8 +133,7 @@ def _part(source: Any, options: ReadOptions, notes: Notes, burst: Burst | None) 
             return _Part(cells.name, correct(table, options, notes), options, burst)
         source = Photometry(**saved.load(cells))
     notes.lines.extend(source.notes)
-    bands = source.table["band"]
-    table = source.table.assign(filter=bands.where(bands.isin(list(FILTERS)), ""))
+    table = source.table.copy()
     if options.dust_corrected:
         table["is_corrected"] |= table["nu"] < X_RAY_EDGE
     return _Part(notes.source, correct(table, options, notes), options, source)

@@ -3,19 +3,57 @@
 from __future__ import annotations
 
 import math
-from typing import Any
+import re
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from grbstat.afterglow.data.bands import band_names, find_band
 from grbstat.afterglow.data.notes import Notes
-from grbstat.afterglow.data.units import LIGHT_SPEED, is_real, seconds
+from grbstat.afterglow.data.units import LIGHT_SPEED, is_real, parse_quantity, seconds
 from grbstat.afterglow.models.dust import X_RAY_EDGE
 from grbstat.arrays import Mask
 from grbstat.errors import InputError
 
 LYMAN_ALPHA = LIGHT_SPEED / 1215.67e-10  # Hz
+_WINDOW = re.compile(r"(.+?)\s*\.\.\s*(.+?)(?:\s+in\s+(.+))?")
+
+
+class Window(NamedTuple):
+    """A span of time [s] to leave out, in these bands or, if there are none, in all."""
+
+    start: float
+    stop: float
+    bands: list[Any]
+
+
+def listed(bands: Any) -> list[Any]:
+    """Return one band, several or None as a list."""
+    if bands is None:
+        return []
+    return [bands] if isinstance(bands, str) or not np.iterable(bands) else list(bands)
+
+
+def windows(given: Any) -> list[Window]:
+    """Return the windows in ``exclude_times``: one or several, as sequences or as text."""
+    items = given.split(",") if isinstance(given, str) else listed(given)
+    if items and parse_quantity(items[0]):
+        items = [items]
+    found = []
+    for item in items:
+        parts = listed(item)
+        if isinstance(item, str) and (match := _WINDOW.fullmatch(item.strip())):
+            parts = [match[1], match[2], match[3] and re.split(r"\s*\+\s*", match[3])]
+        ends = [seconds(end, "exclude_times") for end in parts[:2] if len(parts) in (2, 3)]
+        if not ends or not ends[0] < ends[1]:
+            raise InputError(
+                "exclude_times must hold windows with the start first, like (200, 900), "
+                f'("5 d", "30 d", ["R", "I"]) or "5 d..30 d in R+I", not {item!r}.'
+            )
+        found.append(Window(ends[0], ends[1], listed(parts[2] if len(parts) == 3 else None)))
+    return found
 
 
 def cut(
@@ -27,10 +65,15 @@ def cut(
     t_max: Any = None,
     bands: Any = None,
     exclude_bands: Any = None,
+    exclude_times: Any = None,
     limits: bool = True,
+    in_bands: Callable[[pd.DataFrame, list[Any]], Mask] | None = None,
 ) -> Mask:
-    """Return the rows `among` those given that the cuts keep. Each is counted once."""
-    t = table["t"].to_numpy()
+    """Return the rows `among` those given that the cuts keep. Each is counted once.
+
+    `in_bands` stands in for `rows_in_bands`.
+    """
+    t, in_bands = table["t"].to_numpy(), in_bands or rows_in_bands
     reasons = []
     if t_min is not None:
         first = seconds(t_min, "t_min")
@@ -40,10 +83,12 @@ def cut(
         reasons.append((t > last, f"as later than {last:g} s"))
     for chosen, is_wanted in ((bands, True), (exclude_bands, False)):
         if chosen is not None:
-            is_single = isinstance(chosen, str) or not np.iterable(chosen)
-            labels = [find_band(table, band) for band in ([chosen] if is_single else chosen)]
-            rows = table["band"].isin(labels).to_numpy() != is_wanted
+            rows = in_bands(table, listed(chosen)) != is_wanted
             reasons.append((rows, f"by band ({', '.join(band_names(table[rows & among]))})"))
+    for start, stop, only in windows(exclude_times):
+        rows = (start <= t) & (t <= stop) & (in_bands(table, only) if only else True)
+        where = f" in {', '.join(map(str, only))}" if only else ""
+        reasons.append((rows, f"from {start:g} to {stop:g} s{where}"))
     if not limits:
         reasons.append((table["is_limit"].to_numpy(), "as upper limit{s}, which can bias a fit"))
     kept = among.copy()
@@ -51,6 +96,11 @@ def cut(
         notes.count(rows & kept, f"left out {reason}")
         kept &= ~rows
     return kept
+
+
+def rows_in_bands(table: pd.DataFrame, bands: list[Any]) -> Mask:
+    """Return the rows in any of these bands, each of which the table must have."""
+    return table["band"].isin([find_band(table, band) for band in bands]).to_numpy()
 
 
 def outside_lyman_forest(table: pd.DataFrame, z: float, notes: Notes) -> Mask:

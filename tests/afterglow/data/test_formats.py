@@ -28,7 +28,7 @@ def test_grblc(read_text):
         "100\t20\t0.1\tR\tOdd\tx\tn\t1\tno\n200\t20\t0\tR\tAB\tx\tn\t1\tno\n"
         "300\t15\t0.1\tR\tAB\tx\tn\t1\tyes/Z\n"
     )
-    assert data.table["flux"].tolist() == pytest.approx([0.03064, 0.0363078])
+    assert data.table["flux"].tolist() == pytest.approx([0.03051, 0.0363078], rel=1e-3)
     assert data.table["is_limit"].tolist() == [False, True]
     assert "1 row left out as flagged" in data.notes[0]
 

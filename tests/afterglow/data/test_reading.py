@@ -82,7 +82,7 @@ VALUES = CELLS | st.sampled_from(
     [0, 1, -9, 2.5, True, [], ["R"], {"t": "d"}, {"flux": 1}, {"R": 2}]
 )
 OPTIONS = st.dictionaries(
-    st.sampled_from(list(ReadOptions.__dataclass_fields__)), VALUES, max_size=1
+    st.sampled_from(list(ReadOptions.__struct_fields__)), VALUES, max_size=1
 )
 SOUND = [
     {"t [d]": "1", "nu [GHz]": "5", "flux [mJy]": "2", "err": "0.5"},

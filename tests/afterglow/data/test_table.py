@@ -38,7 +38,7 @@ def test_filters_name_their_band_and_white_stands_alone(read_text):
         "t [s],filter,AB mag,err\n" + "".join(f"{t},{b},20,0.1\n" for t, b in enumerate(labels, 1))
     )
     assert data.table["band"].tolist() == ["R", "R", "R", "white", "380 nm"]
-    assert "3 rows from 641 nm to 626 nm (R, r) share the band R." in data.notes
+    assert "3 rows from 644 nm to 616 nm (R, r) share the band R." in data.notes
 
 
 @given(st.lists(st.floats(1e9, 2e9), min_size=1, max_size=30))

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from grbstat.afterglow.data.columns import Columns
 from grbstat.afterglow.data.filters import FILTERS, UVOT_ONLY, Filter, find_filter
 from grbstat.afterglow.data.options import ReadOptions
+from grbstat.afterglow.data.parsers.columns import Columns
 from grbstat.afterglow.data.units import FREQUENCY, LIGHT_SPEED, WAVELENGTH, hertz
 from grbstat.arrays import Floats, Mask
 from grbstat.errors import InputError

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from grbstat.afterglow.data.columns import Columns
 from grbstat.afterglow.data.notes import Notes
 from grbstat.afterglow.data.options import ReadOptions
+from grbstat.afterglow.data.parsers.columns import Columns
 from grbstat.afterglow.data.units import DATE, DAY_NUMBER, TIME, parse_unit
 from grbstat.arrays import Floats
 from grbstat.errors import InputError

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from grbstat.afterglow.data.names import understand
 from grbstat.afterglow.data.notes import Notes
 from grbstat.afterglow.data.options import ReadOptions
-from grbstat.afterglow.data.times import is_date
+from grbstat.afterglow.data.parsers.names import understand
+from grbstat.afterglow.data.parsers.times import is_date
 from grbstat.afterglow.data.units import HZ_PER_KEV, energy_range
 from grbstat.errors import InputError
 from grbstat.tables import Cells

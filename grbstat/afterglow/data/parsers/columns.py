@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from grbstat.afterglow.data.flags import LIMIT_WORDS, lowered
-from grbstat.afterglow.data.names import ROLES, understand
 from grbstat.afterglow.data.options import ReadOptions
+from grbstat.afterglow.data.parsers.flags import LIMIT_WORDS, lowered
+from grbstat.afterglow.data.parsers.names import ROLES, understand
 from grbstat.afterglow.data.units import (
     DATE,
     DAY_NUMBER,

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from grbstat.afterglow.data import units
-from grbstat.afterglow.data.columns import Columns
 from grbstat.afterglow.data.filters import AB_ZERO_POINT, FILTERS
-from grbstat.afterglow.data.frequencies import Spectrum, read_spectrum
-from grbstat.afterglow.data.measurements import Measurements, read_measurements
 from grbstat.afterglow.data.notes import Notes
 from grbstat.afterglow.data.options import ReadOptions
+from grbstat.afterglow.data.parsers.columns import Columns
+from grbstat.afterglow.data.parsers.frequencies import Spectrum, read_spectrum
+from grbstat.afterglow.data.parsers.measurements import Measurements, read_measurements
 from grbstat.arrays import Floats, Mask
 from grbstat.errors import InputError
 

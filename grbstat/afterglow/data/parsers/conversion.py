@@ -9,14 +9,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from grbstat.afterglow.data.columns import Columns, find_columns
 from grbstat.afterglow.data.corrections import needs_correction
-from grbstat.afterglow.data.flags import YES_NO, lowered, read_flags
-from grbstat.afterglow.data.fluxes import read_fluxes
-from grbstat.afterglow.data.formats import recognise
 from grbstat.afterglow.data.notes import Notes
 from grbstat.afterglow.data.options import ReadOptions
-from grbstat.afterglow.data.times import read_times
+from grbstat.afterglow.data.parsers.columns import Columns, find_columns
+from grbstat.afterglow.data.parsers.flags import YES_NO, lowered, read_flags
+from grbstat.afterglow.data.parsers.fluxes import read_fluxes
+from grbstat.afterglow.data.parsers.formats import recognise
+from grbstat.afterglow.data.parsers.times import read_times
 from grbstat.afterglow.data.units import MAGNITUDE, parse_unit
 from grbstat.afterglow.models.dust import X_RAY_EDGE
 from grbstat.errors import InputError
@@ -69,7 +69,8 @@ def convert(cells: Cells, options: ReadOptions, notes: Notes, *, in_memory: bool
         meanings = YES_NO | {"unknown": False, "unspecified": False}
         is_corrected = read_flags(columns.cells, columns.names["corrected"], meanings)
     is_corrected = is_corrected & (table["nu"] < X_RAY_EDGE) | ~needs_correction(table)
-    return table.assign(t=t, source=cells.name, is_corrected=is_corrected)[~early]
+    table = table.assign(t=t, t_start=t, t_stop=t, ebl_corrected=False)
+    return table.assign(source=cells.name, is_corrected=is_corrected)[~early]
 
 
 def _parts(columns: Columns) -> Iterator[tuple[Columns, str]]:

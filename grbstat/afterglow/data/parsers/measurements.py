@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from grbstat.afterglow.data.columns import Columns
-from grbstat.afterglow.data.flags import LIMIT_WORDS, YES_NO, lowered, read_flags
 from grbstat.afterglow.data.options import ReadOptions
+from grbstat.afterglow.data.parsers.columns import Columns
+from grbstat.afterglow.data.parsers.flags import LIMIT_WORDS, YES_NO, lowered, read_flags
 from grbstat.arrays import Floats, Mask
 from grbstat.tables.numbers import BLANKS, UnreadableNumber, is_number, parse_numbers
 
