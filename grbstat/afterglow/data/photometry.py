@@ -171,6 +171,8 @@ def _completed(given: Any) -> pd.DataFrame:
         raise InputError("Photometry needs at least one row.")
     for name, default in (("is_limit", False), ("is_corrected", True), ("ebl_corrected", False)):
         table[name] = given.get(name, default)
+        if name == "ebl_corrected":  # rows added to a table need not know of it
+            table[name] = table[name].where(table[name].notna(), False)
         if not table[name].isin([True, False]).all():
             raise InputError(f"Photometry's column {name} must be True or False in every row.")
         table[name] = table[name].astype(bool)

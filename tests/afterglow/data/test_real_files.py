@@ -163,8 +163,8 @@ def test_the_papers_bursts(real_data, name, z, host_av, galactic_av, rows):
     assert set(data.host.flux) <= set(data.bands)
     in_r = data.table["band"] == data.find_band("R")
     dimming = 2.5 * np.log10(data.table["flux"] / read(name, galactic_av=0).table["flux"])[in_r]
-    # Pei's measured curve gives A_R / A_V = 0.83, and his formula follows it to 4%.
-    assert dimming.to_numpy() == pytest.approx(0.83 * galactic_av, rel=0.04)
+    # Pei's measured curve gives A_R / A_V = 0.825 at 644 nm, and his formula follows it to 4%.
+    assert dimming.to_numpy() == pytest.approx(0.825 * galactic_av, rel=0.04)
 
 
 def test_the_early_cut_of_970508_can_be_undone(real_data):
