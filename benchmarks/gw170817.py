@@ -9,7 +9,6 @@ import astropy.units as u
 import numpy as np
 
 from grbstat import afterglow
-from grbstat.afterglow.inference.parameters import GAUSSIAN_PRIORS
 from grbstat.afterglow.models.jet.direct import log10_luminosity
 from grbstat.afterglow.models.jet.medium import MEDIA, UNCALIBRATED
 
@@ -44,7 +43,15 @@ def main() -> None:
         for structure in ("gaussian", "tophat"):
             jet = afterglow.Jet(data.z, structure=structure, distance=40.7 * u.Mpc)
             fit = afterglow.fit(
-                data, jet, priors=GAUSSIAN_PRIORS, seed=1, progress=False, **options
+                data,
+                jet,
+                priors={
+                    "n_0": afterglow.LogUniform(1e-6, 1e3),
+                    "theta_obs": afterglow.Sine(0, np.pi / 2),
+                },
+                seed=1,
+                progress=False,
+                **options,
             )
             samples = fit.samples
             draws = samples[list(jet.parameters)][:500].to_dict("records")

@@ -26,7 +26,11 @@ RESTRAINT = 0.6
 
 def calibrate(medium: Medium, curves: pd.DataFrame) -> Medium:
     jets = [
-        (jet[list(Jet.parameters)].to_numpy(float)[0], jet.t_s.to_numpy(), jet.nu_Hz.to_numpy())
+        (
+            jet[list(Jet(1.0).parameters)].to_numpy(float)[0],
+            jet.t_s.to_numpy(),
+            jet.nu_Hz.to_numpy(),
+        )
         for _, jet in curves.groupby("jet", sort=False)
     ]
     wanted = np.log10(curves.flux_mJy.to_numpy() * DISTANCE**2)

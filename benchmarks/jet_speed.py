@@ -28,7 +28,7 @@ def timings(n_points: int) -> dict[str, float]:
     )
     draws = np.exp(rng.uniform(low, high, (min(3000, 3_000_000 // n_points), 8)))
     draws[:, 3] *= draws[:, 0]
-    named = [dict(zip(Jet.parameters, row.tolist(), strict=True)) for row in draws]
+    named = [dict(zip(Jet(1.0).parameters, row.tolist(), strict=True)) for row in draws]
     flux = partial(Jet(1.0).flux, t, nu)
     direct = Jet(1.0, method="direct").at(t, nu)
     return {

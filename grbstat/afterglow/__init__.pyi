@@ -1,3 +1,4 @@
+from . import models as models
 from .data import Photometry as Photometry
 from .data import read as read
 from .inference.gp.kernels import Kernel as Kernel

@@ -2,71 +2,71 @@
 
 from __future__ import annotations
 
-import math
 import threading
-from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from grbstat.afterglow.compiled.program import Program, Step
 from grbstat.afterglow.inference.gp import blocks
 from grbstat.afterglow.inference.gp.general import GeorgeProcess
 from grbstat.afterglow.inference.gp.kernels import BandKernel, Kernel
 from grbstat.afterglow.inference.gp.points import Points
 from grbstat.afterglow.inference.mean import Mean
-from grbstat.afterglow.inference.parameters import Parameters, expand
+from grbstat.afterglow.inference.parameters import Parameters
 from grbstat.afterglow.models.priors import from_unit_cube
 from grbstat.arrays import Floats
 
 
 class Likelihood:
-    """Chains the parameters, the mean and the process. `kernel` is None for χ²."""
+    """Chains the parameters, the mean and the process. `kernel` is None for χ².
+
+    A copy has arrays of its own, so copies can run side by side in threads.
+    """
 
     def __init__(
         self, parameters: Parameters, mean: Mean, points: Points, kernel: Kernel | BandKernel | None
     ) -> None:
         self._arguments = parameters, mean, points, kernel
-        self._priors = np.array([prior.coefficients() for prior in parameters.priors.values()])
-        self._priors = self._priors.reshape(-1, 7)
-        self._table, self._jet_limit = parameters.table(), float(parameters.jet_limit)
-        self._values = np.empty(len(parameters.names))
-        self._mean = mean.bind()
-        self._lock = threading.Lock()  # the buffers serve one call at a time
-        self._process: Callable[..., float]
-        self._arrays: tuple[Any, ...] = ()
-        if isinstance(kernel, Kernel):
-            self._process = GeorgeProcess(points, kernel, parameters.names).log_likelihood
-        else:
-            self._process = blocks.gp_log_likelihood if kernel else blocks.chi2_log_likelihood
-            self._arrays = points.pack(kernel, parameters.names)
+        self.prior_transform = parameters.prior_transform
+        self._lock = threading.Lock()  # the arrays serve one call at a time
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Likelihood, self._arguments
 
+    @cached_property
+    def _program(self) -> Program:
+        parameters, mean, points, kernel = self._arguments
+        first, values = parameters.program()
+        steps, model = mean.steps(parameters, values)
+        if isinstance(kernel, Kernel):
+            process = GeorgeProcess(points, kernel, parameters.names)
+            term = Step(process.log_likelihood, model, values)
+        else:
+            function = blocks.gp_log_likelihood if kernel else blocks.chi2_log_likelihood
+            term = Step(function, model, values, *points.pack(kernel, parameters.names))
+        return Program(first.given, [*first.steps, *steps, term])
+
+    @cached_property
+    def on_cube(self) -> Program:
+        """The program from a point of the unit cube to ln L."""
+        u, x = np.empty_like(self._program.given), self._program.given
+        transform = Step(from_unit_cube, u, self._arguments[0].coefficients, x)
+        return Program(u, [transform, *self._program.steps])
+
     def __call__(self, u: ArrayLike) -> float:
         """Return ln L at a point of the unit cube."""
-        return self.log_likelihood(self.prior_transform(u))
+        with self._lock:
+            return self.on_cube(np.ascontiguousarray(u, float))
 
-    def prior_transform(self, u: ArrayLike) -> Floats:
-        """Map a point of the unit cube to the free parameters, in the order of `names`."""
-        x = np.empty(len(self._priors))
-        from_unit_cube(np.ascontiguousarray(u, float), self._priors, x)
-        return x
+    def many(self, u: Floats) -> Floats:
+        """Return ln L at each row of points of the unit cube."""
+        with self._lock:
+            return self.on_cube.map(u)[0]
 
     def log_likelihood(self, x: ArrayLike) -> float:
         """Return ln L of the free parameters, in the order of `names`; -inf if impossible."""
-        values = self._values
         with self._lock:
-            if not expand(np.ascontiguousarray(x, float), self._table, self._jet_limit, values):
-                return -math.inf
-            result = self._process(self._mean(values), values, *self._arrays)
-        # NaN is a covariance that rounding left singular, or a jet with no flux at all.
-        return result if result < math.inf else -math.inf
-
-    def values(self, x: ArrayLike) -> Floats:
-        """Return the whole parameter vector that the mean and the process read."""
-        values = np.empty_like(self._values)
-        if not expand(np.ascontiguousarray(x, float), self._table, self._jet_limit, values):
-            raise ValueError(f"These parameters are impossible: {x!r}")
-        return values
+            return self._program(np.ascontiguousarray(x, float))

@@ -1,104 +1,90 @@
-"""The mean of the process: a model's flux as observed, through the host's dust and in a band."""
+"""A model's flux as it is observed: averaged over each row's band and exposure."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from grbstat.afterglow.compiled.fastmath import LOG2_10, compiled, exp2, log2
+from grbstat.afterglow.compiled.program import Integers, Program, Step
+from grbstat.afterglow.inference.parameters import Parameters
+from grbstat.afterglow.models.component import Component
+from grbstat.afterglow.models.nodes import over_bands, over_exposures
 from grbstat.arrays import Floats
 
 if TYPE_CHECKING:
     import pandas as pd
 
-
-HOST_DUST = "host_A_V"
-HOST_FLUX = "host_flux_"
+#: What a component may ask of the row behind a node.
+_LABELS = ("band", "source", "filter", "ebl_corrected")
 
 
 @dataclass(frozen=True)
 class Mean:
-    """A model's log10 flux at the rows of a table. `bind` returns the function that gives it.
+    """A model at the rows of a table. A row is a weighted sum over nodes, which end at `ends`."""
 
-    A band flux is a Gauss-Legendre sum over ln ν, so a row may have several nodes.
-    """
-
-    model: Any
+    model: Component
     t: Floats
     nu: Floats
-    nodes: Floats  # two rows: each node's weight, and its A_ν / A_V in the host
-    rows: NDArray[np.int64]  # two rows: where each row's nodes end, and its host flux's index or -1
-    dust: int  # the index of the host's A_V, or -1
+    weight: Floats
+    ends: Integers
+    columns: dict[str, Any]
 
     @classmethod
-    def of(cls, model: Any, table: pd.DataFrame, names: Sequence[str], law: str) -> Mean:
-        """Prepare the rows of `table`, for parameter vectors in the order of `names`."""
-        low, high = table["nu_low"].to_numpy(dtype=float), table["nu_high"].to_numpy(dtype=float)
-        width = np.log(high / low)
-        counts = np.ceil(1 + 0.55 * width).astype(int)  # three for 0.3-10 keV
-        ends = np.cumsum(counts)
-        nu, weight = np.repeat(table["nu"].to_numpy(dtype=float), counts), np.ones(ends[-1])
-        for count in np.unique(counts[counts > 1]):
-            rows = np.flatnonzero(counts == count)[:, None]
-            x, w = np.polynomial.legendre.leggauss(count)
-            nodes = ends[rows] - count + np.arange(count)
-            nu[nodes] = low[rows] * np.exp(width[rows] * (x + 1) / 2)
-            weight[nodes] = w / 2 * nu[nodes] * width[rows] / (high - low)[rows]
-
-        index = {name: i for i, name in enumerate(names)}
-        extinction = np.zeros_like(nu)
-        if HOST_DUST in index:
-            from grbstat.afterglow.models import dust
-
-            extinction = dust.extinction(nu * (1 + model.z), law)
-        light = [index.get(f"{HOST_FLUX}{band}", -1) for band in table["band"]]
+    def of(cls, model: Component, table: pd.DataFrame) -> Mean:
+        """Prepare rows like the photometry's. Only ``t`` and ``nu`` need be there."""
+        t, start, stop, nu, low, high = (
+            table.get(name, table[name.partition("_")[0]]).to_numpy(dtype=float)
+            for name in ("t", "t_start", "t_stop", "nu", "nu_low", "nu_high")
+        )
+        times = over_exposures(t, start, stop)
+        bands = over_bands(nu[times.row], low[times.row], high[times.row])
+        row = times.row[bands.row]
         return cls(
             model=model,
-            t=np.repeat(table["t"].to_numpy(dtype=float), counts),
-            nu=nu,
-            nodes=np.array([weight, extinction]),
-            rows=np.array([ends, light], dtype=np.int64),
-            dust=index.get(HOST_DUST, -1),
+            t=times.x[bands.row],
+            nu=bands.x,
+            weight=times.weight[bands.row] * bands.weight,
+            ends=np.cumsum(np.bincount(row, minlength=len(table))),
+            columns={name: table[name].to_numpy()[row] for name in _LABELS if name in table},
         )
 
-    def bind(self) -> Callable[[Floats], Floats]:
-        """Return the function of a parameter vector. It may reuse the array that it returns."""
-        model = self.model.at(self.t, self.nu)
-        nodes, rows, dust = self.nodes, self.rows, self.dust
-        if dust < 0 and len(self.t) == rows.shape[1] and (rows[1] < 0).all():
-            return model
-        work, result = np.empty(len(self.t)), np.empty(rows.shape[1])
+    def steps(self, parameters: Parameters, values: Floats) -> tuple[list[Step], Floats]:
+        """Return the steps from the problem's `values`, and the log10 flux that they fill."""
+        program, out = self.model.program(self.t, self.nu, self.columns)
+        copy, _ = parameters.gather(values, self.model.parameters, program.given)
+        if len(self.t) == len(self.ends):
+            return [copy, *program.steps], out
+        rows = np.empty(len(self.ends))
+        return [copy, *program.steps, Step(_average, out, self.weight, self.ends, rows)], rows
 
-        def observed(values: Floats) -> Floats:
-            _observe(model(values), values, dust, nodes, rows, work, result)
-            return result
+    def program(self, parameters: Parameters) -> tuple[Program, Floats]:
+        """Return the program from the free parameters, and the log10 flux that it fills."""
+        first, values = parameters.program()
+        steps, out = self.steps(parameters, values)
+        return Program(first.given, first.steps + steps), out
 
-        return observed
+    def evaluate(self, parameters: Parameters, x: Floats) -> Floats:
+        """Return log10 of the flux, with a row for each row of free parameters."""
+        program, out = self.program(parameters)
+        terms, log10_flux = program.map(x, out)
+        if (terms < 0).any():
+            raise ValueError(f"These parameters are impossible: {x[terms.argmin()]!r}")
+        return log10_flux
 
 
 @compiled
-def _observe(
-    model: Floats,
-    values: Floats,
-    dust: int,
-    nodes: Floats,
-    rows: NDArray[np.int64],
-    work: Floats,
-    result: Floats,
-) -> None:
-    dimming = 0.4 * values[dust] if dust >= 0 else 0.0
-    for i in range(len(work)):
-        work[i] = nodes[0, i] * exp2(LOG2_10 * (model[i] - dimming * nodes[1, i]))
+def _average(nodes: Floats, weight: Floats, ends: Integers, rows: Floats) -> None:
+    for i in range(len(nodes)):
+        nodes[i] = weight[i] * exp2(LOG2_10 * nodes[i])
     start = 0
-    for i in range(len(result)):
-        flux = values[rows[1, i]] if rows[1, i] >= 0 else 0.0
-        while start < rows[0, i]:
-            flux += work[start]
+    for i in range(len(rows)):
+        flux = 0.0
+        while start < ends[i]:
+            flux += nodes[start]
             start += 1
-        result[i] = flux
-    for i in range(len(result)):
-        result[i] = log2(result[i]) / LOG2_10
+        rows[i] = flux
+    for i in range(len(rows)):
+        rows[i] = log2(rows[i]) / LOG2_10

@@ -1,179 +1,215 @@
-"""A problem's parameters: their default priors, which are free, and what follows from them."""
+"""A problem's parameters together: which are free, fixed or tied, and what follows from them."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from grbstat.afterglow.compiled.fastmath import compiled
-from grbstat.afterglow.inference.mean import HOST_DUST, HOST_FLUX
-from grbstat.afterglow.models.function import Model
-from grbstat.afterglow.models.jet.radiation import A_STAR_PER_DENSITY
-from grbstat.afterglow.models.priors import LogUniform, Prior, Sine, Uniform, parse_prior
+from grbstat.afterglow.compiled.program import Integers, Program, Step, gather
+from grbstat.afterglow.models.component import Component
+from grbstat.afterglow.models.parameter import Constraint, Parameter, Reparametrisation
+from grbstat.afterglow.models.priors import Prior, coefficient_rows, from_unit_cube, parse_prior
 from grbstat.arrays import Floats
 from grbstat.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from grbstat.afterglow.data import Photometry
-    from grbstat.afterglow.models.host import Host
+#: Draws that measure how much of the prior is allowed. They leave an error of about 0.002 in ln Z.
+_PRIOR_DRAWS = 2**15
 
 
-#: Table 5 of Aksulu et al. (2020), with their ξ_N.
-TOP_HAT_PRIORS: dict[str, Prior | float] = {
-    "theta_0": LogUniform(0.01, 1.6),
-    "E_iso": LogUniform(1e48, 1e55),
-    "n_0": LogUniform(1e-4, 1e3),
-    "theta_obs_ratio": Uniform(0.0, 2.0),
-    "p": Uniform(1.0, 3.0),
-    "eps_B": LogUniform(1e-7, 0.5),
-    "eps_e_bar": LogUniform(1e-5, 10.0),
-    "xi_N": 0.1,
-}
-#: What differs for a Gaussian jet, which is mostly fitted to mergers seen from the side.
-GAUSSIAN_PRIORS: dict[str, Prior | float] = {
-    "n_0": LogUniform(1e-6, 1e3),
-    "theta_obs": Sine(0.0, math.pi / 2),
-}
-
-_ANGLES = ("theta_obs", "theta_obs_ratio")
+def in_use(model: Component, chosen: Mapping[str, Any]) -> dict[str, Parameter]:
+    """Return the model's parameters, each in the form that `chosen` or its default prior uses."""
+    instead = {change.replaces: change.parameter for change in _changes(model, chosen)}
+    forms = (instead.get(name, parameter) for name, parameter in model.parameters.items())
+    return {parameter.name: parameter for parameter in forms}
 
 
-def model_priors(model: Any, chosen: Mapping[str, Any]) -> dict[str, Any]:
-    """Return a model's default priors, with the viewing angle in the form that `chosen` uses."""
-    if isinstance(model, Model):
-        return dict(model.priors)
-    if all(name in chosen for name in _ANGLES):
-        raise InputError("Give theta_obs or theta_obs_ratio, not both.")
-    defaults = TOP_HAT_PRIORS | (GAUSSIAN_PRIORS if model.structure == "gaussian" else {})
-    angle = next(name for source in (chosen, defaults) for name in _ANGLES if name in source)
-    names = (angle if name == "theta_obs" else name for name in model.parameters)
-    return {name: defaults.get(name) for name in names}
-
-
-def host_priors(host: Host, data: Photometry) -> dict[str, Any]:
-    """Return the host's parameters, with a prior in place of each "fit"."""
-    priors = {}
-    if host.A_V != 0:
-        priors[HOST_DUST] = Uniform(0.0, 5.0) if host.A_V == "fit" else host.A_V
-    for key, value in host.flux.items():
-        band = data.find_band(key)
-        if value == "fit":
-            rows = data.table[data.table["band"] == band]
-            value = Uniform(0.0, 2 * (rows["flux"].clip(lower=0) + 3 * rows["flux_err"]).min())
-        priors[HOST_FLUX + band] = value
-    return priors
+def _changes(model: Component, chosen: Mapping[str, Any]) -> tuple[Reparametrisation, ...]:
+    found = []
+    for change in model.reparametrisations:
+        new, old = change.parameter.name, change.replaces
+        if new in chosen and old in chosen:
+            raise InputError(f"Give {old} or {new}, not both.")
+        is_default = old not in chosen and model.parameters[old].prior is None
+        if new in chosen or new in model.parameters or is_default:
+            found.append(change)
+    return tuple(found)
 
 
 @dataclass(frozen=True)
 class Parameters:
-    """Every parameter's prior or fixed value, the model's own first and in the model's order."""
+    """Every parameter's prior, fixed value or tie.
 
+    Attributes
+    ----------
+    described
+        All the parameters and derived quantities, by name.
+    stated
+        Those that take a prior, a value or a tie, in the model's order.
+    names
+        The entries of a row of `values`: those stated, then those that they replace.
+    """
+
+    described: dict[str, Parameter]
+    stated: tuple[str, ...]
+    names: tuple[str, ...]
     priors: dict[str, Prior]
     fixed: dict[str, float]
-    names: tuple[str, ...]  # free and fixed
-    limits: Floats  # two rows, low and high: outside them a value is impossible
-    jet_limit: float  # the largest theta_obs, if the vector holds theta_obs_ratio; else 0
+    tied: dict[str, str]
+    changes: tuple[Reparametrisation, ...]
+    constraints: tuple[Constraint, ...]
 
     @classmethod
-    def of(cls, model: Any, defaults: Mapping[str, Any], chosen: Mapping[str, Any]) -> Parameters:
-        """Apply a user's choices to the defaults, and check them against the model's limits."""
-        if unknown := [name for name in chosen if name not in defaults]:
+    def of(
+        cls,
+        model: Component,
+        chosen: Mapping[str, Any],
+        others: Mapping[str, Parameter] | None = None,
+    ) -> Parameters:
+        """Apply a user's choices to the defaults of a model and any `others`, and check them."""
+        others, changes = others or {}, _changes(model, chosen)
+        if clash := model.parameters.keys() & others.keys():
+            raise InputError(f"Rename the model's {clash.pop()}: grbstat uses that name.")
+        stated = in_use(model, chosen) | dict(others)
+        if unknown := [name for name in chosen if name not in stated]:
             raise InputError(
-                f"This fit has no parameter {unknown[0]!r}. It has: {', '.join(defaults)}."
+                f"This fit has no parameter {unknown[0]!r}. It has: {', '.join(stated)}."
             )
-        priors: dict[str, Prior] = {}
-        fixed: dict[str, float] = {}
-        limits, extremes = [], {}
-        for name, given in {**defaults, **chosen}.items():
-            try:
-                value = parse_prior(given)
-            except InputError as error:
-                raise InputError(f"{name}: {error}") from None
-            low, high = model.limits.get(name, _limits_of(name))
-            if isinstance(value, Prior):
-                priors[name], least, most = value, value.low, value.high
-            else:
-                fixed[name] = least = most = value
-            if least < low or most > high:
-                raise InputError(f"{name} must stay between {low:g} and {high:g}, but is {value}.")
-            limits.append((low, high))
-            extremes[name] = most
-        jet_limit = 0.0
-        if "theta_obs_ratio" in defaults and not isinstance(model, Model):
-            jet_limit = model.limits["theta_obs"][1]
-            if extremes["theta_0"] * extremes["theta_obs_ratio"] > jet_limit:
-                raise InputError(
-                    f"These priors allow a viewing angle past {jet_limit:g}. Narrow them, or give "
-                    "theta_obs a prior in place of theta_obs_ratio."
-                )
-        return cls(priors, fixed, tuple(defaults), np.array(limits).T, jet_limit)
+        given = {name: chosen.get(name, parameter.prior) for name, parameter in stated.items()}
+        tied = {name: to for name, to in given.items() if isinstance(to, str) and to in stated}
+        if looped := tied.keys() & tied.values():
+            raise InputError(f"{looped.pop()} is tied itself, so tie the others to its partner.")
+        parsed = {name: _checked(stated[name], given[name]) for name in stated if name not in tied}
+        result = cls(
+            described={**model.parameters, **model.derived, **stated},
+            stated=tuple(stated),
+            names=(*stated, *(change.replaces for change in changes)),
+            priors={name: value for name, value in parsed.items() if isinstance(value, Prior)},
+            fixed={name: value for name, value in parsed.items() if not isinstance(value, Prior)},
+            tied=tied,
+            changes=changes,
+            constraints=model.constraints,
+        )
+        result._refuse_wild_changes()
+        return result
 
-    def table(self) -> Floats:
-        """Return what `expand` reads: the limits, the fixed values, and each free one's place."""
-        free = list(self.priors)
-        places = [free.index(name) if name in free else -1 for name in self.names]
-        return np.array([*self.limits, [self.fixed.get(name, 0) for name in self.names], places])
+    def _refuse_wild_changes(self) -> None:
+        most = self.fixed | {name: prior.high for name, prior in self.priors.items()}
+        for change in (each for each in self.changes if each.refusal):
+            inputs = [most[self.tied.get(k, k)] for k in (change.parameter.name, *change.needs)]
+            change.function(np.array(inputs), np.array(change.constants), out := np.empty(1))
+            if out[0] > self.described[change.replaces].bounds[1]:
+                raise InputError(change.refusal)
 
-    def describe(self, model: Any, x: Floats) -> pd.DataFrame:
+    @cached_property
+    def coefficients(self) -> Floats:
+        """The priors, as `from_unit_cube` takes them."""
+        return coefficient_rows(self.priors.values())
+
+    def prior_transform(self, u: ArrayLike) -> Floats:
+        """Map a point of the unit cube to the free parameters."""
+        u, x = np.ascontiguousarray(u, float), np.empty(len(self.priors))
+        if u.shape != x.shape:
+            raise ValueError("prior_transform takes one number for each of the problem's names")
+        from_unit_cube(u, self.coefficients, x)
+        return x
+
+    def program(self) -> tuple[Program, Floats]:
+        """Return the program from the free parameters, and the vector of `names` that it fills.
+
+        It gives −inf where they are impossible.
+        """
+        x, free = np.empty(len(self.priors)), list(self.priors)
+        sources = [self.tied.get(name, name) for name in self.names]
+        values = np.array([self.fixed.get(name, 0.0) for name in sources])
+        places = np.array([free.index(name) if name in free else -1 for name in sources], np.int64)
+        bounds = np.array([self.described[name].bounds for name in self.names]).reshape(-1, 2)
+        n = len(self.stated)
+        steps = [Step(_place, x, places, values), Step(_within, values[:n], bounds[:n])]
+        for i, change in enumerate(self.changes, start=n):
+            copy, inputs = self.gather(values, (change.parameter.name, *change.needs))
+            out = values[i : i + 1]
+            steps += [copy, Step(change.function, inputs, np.array(change.constants, float), out)]
+            steps.append(Step(_within, out, bounds[i : i + 1]))
+        for constraint in self.constraints:
+            copy, inputs = self.gather(values, constraint.needs)
+            steps += [
+                copy,
+                Step(constraint.function, inputs, np.array(constraint.constants, float)),
+            ]
+        return Program(x, steps), values
+
+    def gather(
+        self, values: Floats, names: Iterable[str], target: Floats | None = None
+    ) -> tuple[Step, Floats]:
+        """Return the step that copies these `names` out of `values`, and the array it fills."""
+        return gather(values, map(self.names.index, names), target)
+
+    def values(self, x: ArrayLike) -> Floats:
+        """Return rows of `names`, from rows of the free parameters."""
+        program, values = self.program()
+        changes = Program(program.given, (s for s in program.steps if s.function is not _within))
+        return changes.map(np.atleast_2d(x), values)[1]
+
+    @cached_property
+    def log_prior_share(self) -> float:
+        """ln of the share of the priors that is possible. Subtract it from a sampler's ln Z."""
+        program, _ = self.program()
+        # Each coordinate is stratified, so a cut in one parameter is measured almost exactly.
+        strata = np.tile((np.arange(_PRIOR_DRAWS) + 0.5) / _PRIOR_DRAWS, (len(self.priors), 1))
+        u = np.empty(len(self.priors))
+        whole = Program(
+            u, [Step(from_unit_cube, u, self.coefficients, program.given), *program.steps]
+        )
+        share = (whole.map(np.random.default_rng(0).permuted(strata, axis=1).T)[0] == 0).mean()
+        if share < 1e-3:
+            rules = [each.text for each in self.constraints] + ["each parameter's bounds"]
+            raise InputError(f"Almost none of these priors is within {' and '.join(rules)}.")
+        return math.log(share)
+
+    def describe(self, model: Component, x: Floats) -> pd.DataFrame:
         """Return rows of free values as a table, with the fixed and the derived quantities."""
         import pandas as pd
 
-        table = pd.DataFrame(np.atleast_2d(x), columns=list(self.priors)).assign(**self.fixed)
-        table = table[list(self.names)]
-        if isinstance(model, Model):
-            return table
-        if self.jet_limit:
-            table["theta_obs"] = table["theta_obs_ratio"] * table["theta_0"]
-        else:
-            table["theta_obs_ratio"] = table["theta_obs"] / table["theta_0"]
-        table["E_K"] = table["E_iso"] * _energy_fraction(model.structure, table["theta_0"])
-        if model.medium == "wind":
-            table["A_star"] = table["n_0"] * A_STAR_PER_DENSITY
-        first = [*model.parameters[:4], "theta_obs_ratio", *model.parameters[4:], "E_K"]
-        return table[first + [name for name in table if name not in first]]
+        columns = dict(zip(self.names, self.values(x).T.copy(), strict=True))
+        columns = model.derive(columns, model.frame) | columns
+        order = sorted(self.described, key=lambda name: self.described[name].is_nuisance)
+        return pd.DataFrame({name: columns[name] for name in order})
 
 
-def _limits_of(name: str) -> tuple[float, float]:
-    """Return the range of a parameter that is not the model's own."""
-    if name.startswith("gp_length") or name == "error_scale":
-        return 1e-6, 1e6
-    if name.startswith(("gp_amplitude", "gp_shared", "host_", "theta_obs")):
-        return 0.0, math.inf
-    return -math.inf, math.inf
-
-
-def _energy_fraction(structure: str, theta_0: Any) -> Floats:
-    """Return the energy of both jets over E_iso: Eq. 8, or its integral over a Gaussian."""
-    theta_0 = np.asarray(theta_0)
-    if structure == "tophat":
-        return 1 - np.cos(np.minimum(theta_0, math.pi / 2))
-    x, w = np.polynomial.legendre.leggauss(24)
-    half = np.minimum(8 * theta_0, math.pi / 2)[:, None] / 2
-    theta = half * (x + 1)
-    return (half * w * np.exp(-0.5 * (theta / theta_0[:, None]) ** 2) * np.sin(theta)).sum(axis=1)
+def _checked(parameter: Parameter, given: Any) -> Prior | float:
+    name, (low, high) = parameter.name, parameter.bounds
+    if given is None:
+        raise InputError(f"{name} needs a prior or a value, and no component gives it one.")
+    try:
+        value = parse_prior(given, parameter.bounds)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+    least, most = (value.low, value.high) if isinstance(value, Prior) else (value, value)
+    if least < low or most > high:
+        raise InputError(f"{name} must stay between {low:g} and {high:g}, but is {value}.")
+    return value
 
 
 @compiled
-def expand(x: Floats, table: Floats, jet_limit: float, values: Floats) -> bool:
-    """Fill `values` from the free ones, and say whether they are all possible."""
-    n_free = 0
+def _place(x: Floats, places: Integers, values: Floats) -> None:
+    for i in range(len(values)):
+        if places[i] >= 0:
+            values[i] = x[places[i]]
+
+
+@compiled
+def _within(values: Floats, bounds: Floats) -> float:
     possible = True
     for i in range(len(values)):
-        value = table[2, i]
-        if table[3, i] >= 0:
-            value = x[n_free] if n_free < len(x) else 0.0
-            n_free += 1
-        possible &= table[0, i] <= value <= table[1, i]
-        values[i] = value
-    if n_free != len(x):
-        raise ValueError("log_likelihood takes one number for each of the problem's names")
-    if jet_limit:
-        values[3] *= values[0]  # theta_obs from its ratio to theta_0
-        possible &= values[3] <= jet_limit
-    return possible
+        possible &= bounds[i, 0] <= values[i] <= bounds[i, 1]
+    return 0.0 if possible else -math.inf

@@ -6,7 +6,7 @@ import hashlib
 import json
 import math
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -16,15 +16,16 @@ from numpy.typing import ArrayLike
 
 from grbstat.afterglow.data import Photometry, read
 from grbstat.afterglow.inference.gp.general import GeorgeProcess
-from grbstat.afterglow.inference.gp.kernels import BandKernel, Kernel, find_kernel
+from grbstat.afterglow.inference.gp.kernels import KERNELS, BandKernel, Kernel, find_kernel
 from grbstat.afterglow.inference.gp.points import DETECTION_SIGMA, Points, is_faint
 from grbstat.afterglow.inference.likelihood import Likelihood
-from grbstat.afterglow.inference.mean import HOST_DUST, Mean
-from grbstat.afterglow.inference.parameters import Parameters, host_priors, model_priors
-from grbstat.afterglow.models.function import Model
+from grbstat.afterglow.inference.mean import Mean
+from grbstat.afterglow.inference.parameters import Parameters
+from grbstat.afterglow.models.component import Component, Sum, record
+from grbstat.afterglow.models.galaxy import HOST_DUST, HostDust, HostLight
 from grbstat.afterglow.models.host import Host
-from grbstat.afterglow.models.jet import Jet
-from grbstat.afterglow.results.curves import Curves, light_curves
+from grbstat.afterglow.models.rebuilding import rebuild
+from grbstat.arrays import Floats
 from grbstat.errors import InputError
 
 #: The most points in a fit, and the most when george evaluates the likelihood.
@@ -39,12 +40,13 @@ class Problem:
     data
         Photometry, or anything that `read` takes.
     model
-        A `Jet`, or a `Model` of your own.
+        A `Jet`, a `Model` of your own, or a sum of components.
     likelihood
         ``"gp"`` (Eqs. 2-5 of Aksulu et al. 2020) or ``"chi2"``, which is the same with A = 0 and
         σ_h = 1, so that the two evidences can be compared.
     priors
-        Priors or fixed values, by name, in place of the defaults (the paper's Table 5).
+        By name, in place of the defaults: a prior, a SciPy distribution, a number that fixes the
+        parameter, or the name of another parameter, which ties the two.
     host
         The host galaxy's dust and light. The default is what a named data set comes with.
     kernel
@@ -63,12 +65,16 @@ class Problem:
         Functions of a vector in the order of `names`.
     data
         The photometry as fitted.
+    whole
+        The model with the host's dust and light.
+    parameters
+        The description of every parameter, with its prior, value or tie.
     """
 
     def __init__(
         self,
         data: Any,
-        model: Jet | Model,
+        model: Component,
         likelihood: str = "gp",
         *,
         priors: Mapping[str, Any] | None = None,
@@ -77,17 +83,24 @@ class Problem:
         limits: bool = True,
         lyman_cut: bool = True,
     ) -> None:
-        if not isinstance(model, Jet | Model):
-            given = type(model).__name__
-            raise InputError(f"The model must be a Jet or Model(function, priors), not a {given}.")
+        if not isinstance(model, Component):
+            raise InputError(
+                "The model must be a Jet, a Model(function, priors) or a sum of components, "
+                f"not a {type(model).__name__}."
+            )
         if likelihood not in ("gp", "chi2"):
             raise InputError(f"likelihood must be 'gp' or 'chi2', not {likelihood!r}.")
         data = data if isinstance(data, Photometry) else read(data)
-        self.model, self.likelihood, self._limits = model, likelihood, limits
+        self.likelihood, self._limits, frame = likelihood, limits, model.frame
         self.kernel = find_kernel(kernel) if likelihood == "gp" else None
-        self.data = _as_fitted(data, model.z if lyman_cut else None, limits)
-        if data.z and model.z is not None and not math.isclose(model.z, data.z, rel_tol=0.01):
-            note = f"The model is at z = {model.z:g}, although the data state z = {data.z:g}."
+        z = None if frame.z is None else float(frame.redshifts[-1])
+        self.data = _as_fitted(data, z if lyman_cut else None, limits)
+        if (
+            data.z
+            and z is not None
+            and not (frame.is_fitted or math.isclose(z, data.z, rel_tol=0.01))
+        ):
+            note = f"The model is at z = {z:g}, although the data state z = {data.z:g}."
             if note not in data.notes:
                 warnings.warn(note, stacklevel=2)
                 self.data = replace(self.data, notes=(*self.data.notes, note))
@@ -98,33 +111,61 @@ class Problem:
                 f"This fit takes at most {most:,} points, but got {len(self.data):,}. Bin the data."
             )
 
-        self._points = Points.of(self.data.table, faint_fluxes=limits)
-        self._parameters = self._choose_parameters(dict(priors or {}), find_kernel(kernel))
-        self.priors, self.fixed = self._parameters.priors, self._parameters.fixed
+        chosen = dict(priors or {})
+        self.model = model.suited_to(self.data.table)
+        self.whole = Sum([self.model, *self._host_parts(chosen)])
+        self.points = Points.of(self.data.table, faint_fluxes=limits)
+        hyperparameters = find_kernel(kernel).parameters(dict.fromkeys(self.points.regimes))
+        if not self.kernel:  # one set of priors serves both likelihoods
+            chosen = {name: value for name, value in chosen.items() if name not in hyperparameters}
+        self.parameters = Parameters.of(self.whole, chosen, hyperparameters if self.kernel else {})
+        self.priors, self.fixed = self.parameters.priors, self.parameters.fixed
         self.names = tuple(self.priors)
-        self._mean = self._mean_at(self.data.table.iloc[self._points.rows])
-        self._hot = Likelihood(self._parameters, self._mean, self._points, self.kernel)
+        self._mean = Mean.of(self.whole, self.data.table.iloc[self.points.rows])
+        self._hot = Likelihood(self.parameters, self._mean, self.points, self.kernel)
         self.prior_transform = self._hot.prior_transform
         self.log_likelihood = self._hot.log_likelihood
 
-    def _choose_parameters(self, chosen: dict[str, Any], kernel: Kernel | BandKernel) -> Parameters:
-        own = model_priors(self.model, chosen)
-        others = host_priors(self.host, self.data)
-        if HOST_DUST in chosen:
-            others.setdefault(HOST_DUST, 0.0)
-        if HOST_DUST in others and self.model.z is None:
-            raise InputError("Host dust acts at the rest wavelength, so the Model needs its z.")
-        hyperpriors = kernel.hyperpriors(dict.fromkeys(self._points.regimes))
-        if self.kernel:
-            others |= hyperpriors
-        else:  # one set of priors serves both likelihoods
-            chosen = {name: value for name, value in chosen.items() if name not in hyperpriors}
-        if clash := own.keys() & others.keys():
-            raise InputError(f"Rename the model's {clash.pop()}: grbstat uses that name.")
-        return Parameters.of(self.model, own | others, chosen)
+    @classmethod
+    def from_settings(
+        cls,
+        data: Photometry,
+        settings: Mapping[str, Any],
+        functions: Sequence[Callable[..., Any]] = (),
+        kernel: Kernel | None = None,
+    ) -> Problem:
+        """Return the problem that gave these `settings`, on its data as fitted.
 
-    def _mean_at(self, table: pd.DataFrame) -> Mean:
-        return Mean.of(self.model, table, self._parameters.names, self.host.law)
+        Code is never recorded, so a user's `functions` and `kernel` must be given again. Without
+        them the problem describes itself, but asks for them when it is evaluated.
+        """
+        model = rebuild(settings["model"], functions)
+        chosen = {**settings["priors"], **settings["fixed"], **settings["tied"]}
+        host = Host(settings["host_law"], flux=dict.fromkeys(settings["host_bands"], 0.0))
+        if kernel is None and settings["kernel"] not in (None, *KERNELS):
+            kernel = Kernel(_absent_kernel, dict.fromkeys(settings["hyperparameters"], 1.0))
+        return cls(
+            data,
+            model,
+            settings["likelihood"],
+            priors=chosen,
+            host=host,
+            kernel=kernel or settings["kernel"],
+            limits=settings["limits"],
+            lyman_cut=False,
+        )
+
+    def _host_parts(self, chosen: Mapping[str, Any]) -> list[Component]:
+        host, parts = self.host, list[Component]()
+        is_own = HOST_DUST.name in self.model.parameters
+        if not is_own and (host.A_V != 0 or HOST_DUST.name in chosen):
+            if self.model.frame.z is None:
+                raise InputError("Host dust acts at the rest wavelength, so the Model needs its z.")
+            parts.append(HostDust(host.law, host.A_V))
+        if host.flux:
+            flux = {self.data.find_band(band): value for band, value in host.flux.items()}
+            parts.append(HostLight(flux).suited_to(self.data.table))
+        return parts
 
     def __repr__(self) -> str:
         free = ", ".join(self.names)
@@ -136,36 +177,50 @@ class Problem:
 
     def describe(self, x: ArrayLike) -> pd.DataFrame:
         """Return rows of free parameters as a table, with the fixed and the derived ones."""
-        return self._parameters.describe(self.model, np.asarray(x, dtype=float))
+        return self.parameters.describe(self.whole, np.asarray(x, dtype=float))
 
-    def light_curves(self, x: ArrayLike) -> Curves:
-        """Return the model's and the process's light curves, for rows of posterior samples."""
-        vectors = [self._hot.values(row) for row in np.atleast_2d(x)]
-        names = self._parameters.names
-        process = GeorgeProcess(self._points, self.kernel, names) if self.kernel else None
-        return light_curves(self.data.table, self._points, self._mean_at, process, vectors)
+    def log10_flux(self, table: pd.DataFrame, x: ArrayLike, part: str | None = None) -> Floats:
+        """Return log10 of the model [mJy] at rows like the photometry's, for each row of `x`.
+
+        `part` is the label of the one component to give.
+        """
+        mean = Mean.of(self.whole if part is None else self.whole.only(part), table)
+        return mean.evaluate(self.parameters, np.atleast_2d(x))
+
+    def process(self) -> GeorgeProcess | None:
+        """Return the Gaussian process, whose methods take rows of ``parameters.values``."""
+        if self.kernel is None:
+            return None
+        return GeorgeProcess(self.points, self.kernel, self.parameters.names)
 
     def settings(self) -> dict[str, Any]:
         """Return everything but the data that defines the posterior, as plain values."""
         return {
-            "model": self.model.settings(),
+            "model": record(self.model),
             "likelihood": self.likelihood,
             "kernel": self.kernel.name if self.kernel else None,
+            "hyperparameters": list(self.kernel.priors) if isinstance(self.kernel, Kernel) else [],
             "priors": {name: prior.settings() for name, prior in self.priors.items()},
             "fixed": self.fixed,
+            "tied": self.parameters.tied,
             "host_law": self.host.law,
+            "host_bands": [self.data.find_band(band) for band in self.host.flux],
             "limits": self._limits,
         }
 
     def fingerprint(self) -> str:
         """Return a hash that changes with the data, the settings, or what the model computes."""
         digest = hashlib.sha256(json.dumps(self.settings(), sort_keys=True).encode())
-        points = self._points
+        points = self.points
         for array in (points.position, points.level, points.noise, points.is_limit, self._mean.nu):
             digest.update(array.astype(np.float32).tobytes())
         for u in np.random.default_rng(0).uniform(size=(8, len(self.names))):
             digest.update(f"{self._hot(u):.6g}".encode())
         return digest.hexdigest()
+
+
+def _absent_kernel(**hyperparameters: float) -> Any:
+    raise InputError("This fit used a kernel of your own, which was not saved: give it as kernel=.")
 
 
 def _as_fitted(data: Photometry, z: float | None, limits: bool) -> Photometry:

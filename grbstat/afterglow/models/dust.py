@@ -8,6 +8,7 @@ import numpy as np
 
 from grbstat.arrays import Floats
 from grbstat.errors import InputError
+from grbstat.quantities import numbers
 
 LIGHT_SPEED = 2.99792458e14  # µm/s
 X_RAY_EDGE = 2.4e16  # Hz, or 0.1 keV
@@ -61,11 +62,7 @@ def extinction(nu: Any, law: str = "mw") -> Floats:
     law = str(law).lower()
     if law not in _TERMS:
         raise InputError(f"The dust law must be one of {', '.join(_TERMS)}, not {law!r}.")
-    if hasattr(nu, "unit"):
-        from astropy import units
-
-        nu = nu.to_value(units.Hz, units.spectral())
-    nu = np.asarray(nu, dtype=float)
+    nu = numbers(nu, "Hz", "nu")
     if not np.all(nu > 0):
         raise InputError("Extinction needs frequencies above 0 Hz.")
     wavelength = LIGHT_SPEED / np.minimum(nu, X_RAY_EDGE)

@@ -1,22 +1,34 @@
-"""Any Python function as the mean of the process."""
+"""Any Python function as a component."""
 
 from __future__ import annotations
 
+import inspect
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from grbstat.afterglow.compiled.program import Step
+from grbstat.afterglow.models.component import DARK, Component
+from grbstat.afterglow.models.frame import Frame
+from grbstat.afterglow.models.nodes import Nodes
+from grbstat.afterglow.models.parameter import Parameter
 from grbstat.arrays import Floats
 from grbstat.errors import InputError, RunError
+from grbstat.quantities import numbers
+
+
+class AbsentFunction(InputError):
+    """A saved fit was asked for the flux of a function that it does not hold."""
 
 
 @dataclass(frozen=True)
-class Model:
-    """A light-curve model of your own, to fit in place of a `Jet`.
+class Model(Component):
+    """A light curve of your own, to fit in place of a `Jet` or to add to one.
 
     Parameters
     ----------
@@ -25,9 +37,11 @@ class Model:
         quantity, for equally long arrays of time in s and frequency in Hz. Both are in the
         observer's frame, and t is sorted. It may return zero for impossible parameters.
     priors
-        A prior or a fixed value for each parameter.
+        A prior or a fixed value for each parameter. An argument of the function that has neither
+        a prior nor a default is shared with the component that has that name.
     z
-        The redshift, if known. Host dust and the cut at Lyman α need it.
+        The redshift, if known. Host dust and the cut at Lyman α need it. With a prior, the
+        function is given ``z`` too.
 
     Examples
     --------
@@ -40,46 +54,56 @@ class Model:
 
     function: Callable[..., ArrayLike]
     priors: Mapping[str, Any]
-    z: float | None = None
+    z: Any = None
 
     def __post_init__(self) -> None:
         if not callable(self.function) or not isinstance(self.priors, Mapping):
             raise InputError(
                 "Model takes a function of (t, nu, **parameters) and a dict of priors."
             )
-        if self.z is not None and not 0 <= self.z < math.inf:
-            raise InputError(f"z must be zero or positive, not {self.z!r}.")
+        object.__setattr__(self, "z", Frame(self.z).z)
 
     @property
-    def parameters(self) -> tuple[str, ...]:
-        """The names of the function's parameters."""
-        return tuple(self.priors)
+    def label(self) -> str:
+        return str(getattr(self.function, "__name__", "unnamed"))
 
     @property
-    def limits(self) -> dict[str, tuple[float, float]]:
-        """Where each parameter is valid: anywhere, as far as grbstat knows."""
-        return dict.fromkeys(self.priors, (-math.inf, math.inf))
+    def frame(self) -> Frame:
+        return Frame(self.z)
+
+    @cached_property
+    def parameters(self) -> dict[str, Parameter]:
+        priors = dict(self.priors)
+        for each in list(inspect.signature(self.function).parameters.values())[2:]:
+            if each.default is each.empty and each.kind in _NAMED:
+                priors.setdefault(each.name, None)
+        own = {name: Parameter(name, prior=prior) for name, prior in priors.items()}
+        return own | self.frame.parameters
 
     def settings(self) -> dict[str, Any]:
-        """Return a plain description, for the record of a fit."""
-        return {"function": getattr(self.function, "__name__", "unnamed"), "z": self.z}
+        """Return what can be recorded: not the function, but its name and its parameters'."""
+        names = [name for name in self.parameters if name not in self.frame.parameters]
+        return {"function": self.label, "z": self.frame.settings()["z"], "parameters": names}
 
-    def at(self, t: Floats, nu: Floats) -> Callable[[Floats], Floats]:
-        """Return the function of a parameter vector that gives log10 flux at these points."""
-        order = np.argsort(t, kind="stable")
-        t, nu, restore = t[order], nu[order], np.argsort(order)
+    def steps(self, nodes: Nodes, values: Floats, out: Floats) -> list[Step]:
+        order = np.argsort(nodes.t, kind="stable")
+        t, nu, names = nodes.t[order], nodes.nu[order], list(self.parameters)
 
-        def log10_flux(values: Floats) -> Floats:
-            parameters = dict(zip(self.priors, values.tolist(), strict=False))
+        def evaluate() -> None:
+            parameters = dict(zip(names, values.tolist(), strict=True))
             try:
-                flux: Any = self.function(t.copy(), nu.copy(), **parameters)
-                flux = np.asarray(flux.to_value("mJy") if hasattr(flux, "unit") else flux, float)
+                flux = numbers(self.function(t.copy(), nu.copy(), **parameters), "mJy", "The flux")
                 flux = np.broadcast_to(flux, t.shape)
+            except AbsentFunction:
+                raise
             except Exception as error:
                 cause = f"{type(error).__name__}: {error}"
                 raise RunError(f"The model raised {cause}, at {parameters}.") from error
             if not ((flux >= 0) & (flux < math.inf)).all():
                 raise RunError(f"The model gave a NaN, infinite or negative flux at {parameters}.")
-            return np.log10(np.maximum(flux, 1e-300))[restore]
+            out[order] = np.log10(np.maximum(flux, 10**DARK))
 
-        return log10_flux
+        return [Step(evaluate)]
+
+
+_NAMED = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any, ClassVar
@@ -14,8 +14,12 @@ from numpy.typing import ArrayLike
 from grbstat.afterglow.compiled.fastmath import compiled, inlined
 from grbstat.arrays import Floats
 from grbstat.errors import InputError
+from grbstat.quantities import number
 
-_UNIFORM, _LOG_UNIFORM, _SINE, _NORMAL = range(4)
+_UNIFORM, _LOG_UNIFORM, _SINE, _NORMAL, _QUANTILES, _LOG_QUANTILES = range(6)
+#: The log-odds at which any other distribution is tabulated, out to one part in a million.
+_ODDS = np.linspace(-14.0, 14.0, 513)
+_ROW = 7
 
 
 @dataclass(frozen=True)
@@ -141,37 +145,100 @@ class Normal(Prior):
         return {self.kind: [self.mean, self.sd, self.low, self.high]}
 
 
-_KINDS: dict[str, Any] = {prior.kind: prior for prior in (Uniform, LogUniform, Sine, Normal)}
+@dataclass(frozen=True, init=False, repr=False)
+class Quantiles(Prior):
+    """Any continuous distribution, by its quantiles at even steps in log-odds."""
+
+    quantiles: tuple[float, ...]
+
+    kind = "quantiles"
+
+    def __init__(self, *quantiles: float) -> None:
+        steps = np.diff(quantiles)
+        if len(quantiles) != len(_ODDS) or not (np.isfinite(steps).all() and (steps >= 0).all()):
+            raise InputError(f"A tabulated prior needs {len(_ODDS)} finite, rising quantiles.")
+        self.__dict__.update(low=quantiles[0], high=quantiles[-1], quantiles=quantiles)
+
+    @classmethod
+    def of(cls, distribution: Any, bounds: tuple[float, float]) -> Quantiles:
+        """Tabulate a SciPy distribution, cut at a parameter's `bounds`."""
+        if not hasattr(distribution, "pdf"):
+            raise InputError("A prior from SciPy must be a continuous distribution.")
+        below, inside = distribution.cdf(bounds[0]), np.ptp(distribution.cdf(np.array(bounds)))
+        if not inside > 1e-3:
+            raise InputError(f"This prior lies outside {bounds[0]:g} to {bounds[1]:g}.")
+        inverse = getattr(distribution, "icdf", None) or distribution.ppf
+        return cls(*np.clip(inverse(below + inside / (1 + np.exp(-_ODDS))), *bounds).tolist())
+
+    @property
+    def is_log(self) -> bool:  # type: ignore[override]
+        """Whether the central 95% is positive, and more even in its logarithm."""
+        low, middle, high = np.interp([-3.66, 0, 3.66], _ODDS, self.quantiles)
+        return bool(self.low > 0 and high > 30 * low and high - middle > 3 * (middle - low))
+
+    def _straighten(self, x: Floats) -> Floats:
+        return np.log(x) if self.is_log else x
+
+    def coefficients(self) -> tuple[float, ...]:
+        code = _LOG_QUANTILES if self.is_log else _QUANTILES
+        return code, 0, 1, self.low, self.high, 0, 1, *self._straighten(np.array(self.quantiles))
+
+    def cdf(self, x: ArrayLike) -> Floats:
+        inside = self._straighten(np.clip(x, self.low, self.high))
+        return 1 / (1 + np.exp(-np.interp(inside, self.coefficients()[_ROW:], _ODDS)))
+
+    def settings(self) -> dict[str, list[float]]:
+        return {self.kind: list(self.quantiles)}
+
+    def __repr__(self) -> str:
+        low, middle, high = np.interp([-3.6636, 0, 3.6636], _ODDS, self.quantiles)
+        return f"Quantiles(median {middle:.3g}, 95% from {low:.3g} to {high:.3g})"
+
+
+_KINDS: dict[str, Any] = {
+    prior.kind: prior for prior in (Uniform, LogUniform, Sine, Normal, Quantiles)
+}
 
 
 def _plain(value: Any) -> Any:
     """Return an astropy quantity in cgs units, radians, magnitudes or mJy; else `value` itself."""
     if not hasattr(value, "unit") or np.ndim(value):
         return value
-    unit = next(filter(value.unit.is_equivalent, ("", "mJy", "mag")), None)
-    return float(value.cgs.value if unit is None else value.to_value(unit))
+    own = next(filter(value.unit.is_equivalent, ("", "mJy", "mag")), None)
+    return float(value.cgs.value) if own is None else number(value, own, "A prior")
 
 
 def _is_number(value: Any) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
 
 
-def parse_prior(value: Any) -> Prior | float:
-    """Return a prior, or a fixed value, from itself or a form like ``{"uniform": [2, 3]}``."""
+def parse_prior(value: Any, bounds: tuple[float, float] = (-math.inf, math.inf)) -> Prior | float:
+    """Return a prior, or a fixed value, from itself or a form like ``{"uniform": [2, 3]}``.
+
+    A SciPy distribution is cut at `bounds`.
+    """
     if isinstance(value, Prior):
         return value
-    if _is_number(number := _plain(value)):
-        return float(number)
+    if _is_number(plain := _plain(value)):
+        return float(plain)
+    if hasattr(value, "cdf") and hasattr(value, "support"):
+        return Quantiles.of(value, bounds)
     if isinstance(value, Mapping) and len(value) == 1:
         ((kind, numbers),) = value.items()
         kind = str(kind).lower().replace("-", "_").replace("logu", "log_u")
-        counts = (2, 4) if kind == "normal" else (2,)
+        counts = {"normal": (2, 4), "quantiles": (len(_ODDS),)}.get(kind, (2,))
         if kind in _KINDS and isinstance(numbers, list | tuple) and len(numbers) in counts:
             return _KINDS[kind](*numbers)
     raise InputError(
         "Expected a number or a prior (uniform, log_uniform or sine with [low, high]; normal "
-        f"with [mean, sd] or [mean, sd, low, high]), but got {value!r}."
+        f"with [mean, sd] or [mean, sd, low, high]; or a SciPy distribution), but got {value!r}."
     )
+
+
+def plain_prior(value: Any) -> Any:
+    """Return a prior, a number or a word such as ``"fit"`` as plain data."""
+    parsed = value if isinstance(value, str) else parse_prior(value)
+    return parsed.settings() if isinstance(parsed, Prior) else parsed
 
 
 @inlined
@@ -186,11 +253,18 @@ def _normal_quantile(probability: float) -> float:
     return x if probability < 0.5 else -x
 
 
+def coefficient_rows(priors: Iterable[Prior]) -> Floats:
+    """Return what `from_unit_cube` takes for these priors."""
+    listed = [prior.coefficients() for prior in priors]
+    rows = np.zeros((len(listed), max(map(len, listed), default=_ROW)))
+    for row, coefficients in zip(rows, listed, strict=True):
+        row[: len(coefficients)] = coefficients
+    return rows
+
+
 @compiled
 def from_unit_cube(u: Floats, rows: Floats, x: Floats) -> None:
     """Fill x with the quantiles u of the priors whose `coefficients` are `rows`."""
-    if len(u) != len(rows):
-        raise ValueError("prior_transform takes one number for each of the problem's names")
     for i in range(len(rows)):
         code = rows[i, 0]
         value = rows[i, 1] + rows[i, 2] * u[i]
@@ -200,4 +274,10 @@ def from_unit_cube(u: Floats, rows: Floats, x: Floats) -> None:
             value = 2.0 * math.asin(math.sqrt(value))
         elif code == _NORMAL:
             value = rows[i, 5] + rows[i, 6] * _normal_quantile(value)
+        elif code >= _QUANTILES:
+            odds = math.log(max(value, 1e-9) / max(1.0 - value, 1e-9))
+            place = min(max(odds - _ODDS[0], 0.0) / (_ODDS[1] - _ODDS[0]), len(_ODDS) - 1.000001)
+            j = _ROW + int(place)
+            value = rows[i, j] + (place - int(place)) * (rows[i, j + 1] - rows[i, j])
+            value = math.exp(value) if code == _LOG_QUANTILES else value
         x[i] = min(max(value, rows[i, 3]), rows[i, 4])  # rounding must not cross a bound

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from grbstat.afterglow.inference.gp.general import GeorgeProcess
-from grbstat.afterglow.inference.gp.points import Points
-from grbstat.afterglow.inference.mean import Mean
+from grbstat.afterglow.inference.problem import Problem
 from grbstat.arrays import Floats
 
 _GRID = 160  # times a band, besides those of the data
@@ -36,19 +34,11 @@ class Curves(NamedTuple):
     points: pd.DataFrame
 
 
-def light_curves(
-    table: pd.DataFrame,
-    points: Points,
-    mean_at: Callable[[pd.DataFrame], Mean],
-    process: GeorgeProcess | None,
-    vectors: Sequence[Floats],
-) -> Curves:
-    """Evaluate the mean for every parameter vector, and the process for a few of them."""
-    grid = _grid(table, points.bands)
-    both = pd.concat([grid, table[grid.columns]], ignore_index=True)
-    mean = mean_at(both).bind()
-    draws = np.array([mean(values).copy() for values in vectors])
-    on_grid, at_data = draws[:, : len(grid)], draws[:, len(grid) :]
+def light_curves(problem: Problem, x: Floats) -> Curves:
+    """Evaluate the model for every row of free parameters, and the process for a few of them."""
+    table, points, process = problem.data.table, problem.points, problem.process()
+    grid, vectors = _grid(table, points.bands), problem.parameters.values(x)
+    on_grid, at_data = problem.log10_flux(grid, x), problem.log10_flux(table, x)
 
     totals, variances = on_grid, np.zeros(1)
     if process is not None:

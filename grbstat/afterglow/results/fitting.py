@@ -4,19 +4,17 @@ from __future__ import annotations
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from grbstat.afterglow.inference.problem import Problem
 from grbstat.afterglow.inference.samplers.sampling import Run, sample
 from grbstat.afterglow.inference.samplers.settings import Sampler, as_sampler
+from grbstat.afterglow.models.component import Component
 from grbstat.afterglow.results import saving
+from grbstat.afterglow.results.curves import light_curves
 from grbstat.afterglow.results.diagnostics import find_warnings
 from grbstat.afterglow.results.fit import Fit
 from grbstat.storage import StrPath, claim, versions
-
-if TYPE_CHECKING:
-    from grbstat.afterglow.models.function import Model
-    from grbstat.afterglow.models.jet import Jet
 
 CHECKPOINT = "checkpoint.zip"
 _CURVE_DRAWS = 100
@@ -24,7 +22,7 @@ _CURVE_DRAWS = 100
 
 def fit(
     data: Any,
-    model: Jet | Model,
+    model: Component,
     likelihood: str = "gp",
     *,
     sampler: Sampler | str | None = None,
@@ -42,7 +40,7 @@ def fit(
     data
         Photometry, or anything that `read` takes.
     model
-        A `Jet`, or a `Model` of your own.
+        A `Jet`, a `Model` of your own, or a sum of components.
     likelihood
         ``"gp"`` or ``"chi2"``.
     sampler
@@ -95,12 +93,12 @@ def _result(problem: Problem, run: Run, name: str | None) -> Fit:
         data=problem.data,
         samples=samples,
         log_likelihood=run.log_likelihood,
-        log_evidence=float(run.log_evidence),
+        log_evidence=float(run.log_evidence) - problem.parameters.log_prior_share,
         log_evidence_error=float(run.log_evidence_error),
         seed=run.seed,
         settings=problem.settings() | {"sampler": asdict(run.sampler)},
         diagnostics=run.diagnostics,
         warnings=find_warnings(samples, problem.priors, run.diagnostics["effective_samples"], gain),
         versions=versions("george", package),
-        make_curves=lambda: problem.light_curves(run.samples[:_CURVE_DRAWS]),
+        make_curves=lambda: light_curves(problem, run.samples[:_CURVE_DRAWS]),
     )

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import shutil
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from grbstat import storage
 from grbstat.afterglow.data import read
+from grbstat.afterglow.inference.gp.kernels import KERNELS
+from grbstat.afterglow.models.jet.parameters import RATIO, TOP_HAT
 from grbstat.afterglow.results.curves import Curves
 from grbstat.afterglow.results.fit import Fit
 from grbstat.errors import InputError
@@ -67,6 +70,8 @@ def load(folder: StrPath) -> Fit:
     summary = storage.read_summary(folder, KIND)
     table = storage.read_csv(folder / SAMPLES)
     try:
+        if summary["format_version"] == 1:
+            summary["settings"] = _from_version_1(summary["settings"])
         data, curves = read(folder / DATA), _read_curves(folder / CURVES)
         table = table.astype(float)
         if len(table) != summary["samples"] or table.isna().any(axis=None):
@@ -86,6 +91,22 @@ def load(folder: StrPath) -> Fit:
         )
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(f"The fit in {folder} is damaged: {error}") from None
+
+
+def _from_version_1(settings: dict[str, Any]) -> dict[str, Any]:
+    """Add what version 1 left to be told from the parameters' names."""
+    names, model = [*settings["priors"], *settings["fixed"]], dict(settings["model"])
+    is_custom = settings["kernel"] not in (None, *KERNELS)
+    if "function" in model:
+        own = [name for name in names if not name.startswith(("host_", "gp_", "error_scale"))]
+        model |= {"kind": "Model", "parameters": own}
+    else:
+        own = [*TOP_HAT, RATIO.name]
+        model["physics"] = "boxfit"
+    others = [n for n in names if n not in own and not n.startswith(("host_", "error_scale"))]
+    bands = [name.removeprefix("host_flux_") for name in names if name.startswith("host_flux_")]
+    added = {"tied": {}, "host_bands": bands, "hyperparameters": others * is_custom}
+    return settings | added | {"model": model}
 
 
 def _read_curves(path: Path) -> Curves:

@@ -137,15 +137,6 @@ def make_jet(data: Photometry, settings: Mapping[str, Any]) -> Jet:
     options = {"z": data.z} | {key: settings[key] for key in _JET if key in settings}
     if options["z"] is None:
         raise InputError("The burst's redshift is needed: give --z, or z in the TOML file.")
-    if isinstance(distance := options.get("distance"), str):
-        from astropy.units import Quantity
-
-        try:
-            options["distance"] = Quantity(distance).to_value("cm")
-        except (TypeError, ValueError):
-            raise InputError(
-                f'Give the distance with its unit, as "40.7 Mpc": {distance!r}.'
-            ) from None
     return Jet(**options)
 
 

@@ -14,10 +14,10 @@ from grbstat.afterglow.data import Photometry, read
 from grbstat.afterglow.inference.gp.kernels import regime_of
 from grbstat.afterglow.inference.gp.points import DETECTION_SIGMA, is_faint
 from grbstat.afterglow.inference.mean import Mean
-from grbstat.afterglow.inference.parameters import Parameters, expand, model_priors
-from grbstat.afterglow.models.function import Model
+from grbstat.afterglow.inference.parameters import Parameters, in_use
+from grbstat.afterglow.models.component import Component, Sum
 from grbstat.afterglow.models.jet import Jet
-from grbstat.afterglow.models.priors import LogUniform, Uniform, from_unit_cube
+from grbstat.afterglow.models.priors import LogUniform, Uniform
 from grbstat.arrays import Floats, Mask
 from grbstat.errors import InputError
 from grbstat.seeds import require_seed
@@ -50,7 +50,7 @@ _MOST_DRAWS = 200_000
 
 
 def simulate(
-    jet: Jet | Model | None = None,
+    jet: Component | None = None,
     parameters: Mapping[str, Any] | None = None,
     *,
     like: Any = None,
@@ -80,10 +80,10 @@ def simulate(
     jet = jet or default_jet(like)
     chosen = dict(parameters or {})
     if random:
-        chosen = synthetic_priors(jet) | chosen
-    elif isinstance(jet, Jet):
-        unset = {} if "theta_obs" in chosen else {"theta_obs_ratio": None}
-        chosen = {name: FIDUCIAL.get(name) for name in model_priors(jet, unset | chosen)} | chosen
+        chosen = synthetic_priors(jet, chosen) | chosen
+    elif any(isinstance(part, Jet) for part in jet.parts):
+        angle = {} if "theta_obs" in chosen else {"theta_obs_ratio": None}
+        chosen = {k: FIDUCIAL[k] for k in in_use(jet, angle | chosen) if k in FIDUCIAL} | chosen
     return Simulator(jet, chosen, like, systematics).draw(seed)[0]
 
 
@@ -92,9 +92,17 @@ def default_jet(like: Photometry | None) -> Jet:
     return Jet(z=(like and like.z) or DEFAULT_Z)
 
 
-def synthetic_priors(model: Jet | Model) -> dict[str, Any]:
+def synthetic_priors(model: Component, chosen: Mapping[str, Any]) -> dict[str, Any]:
     """Return what Table 1 changes in a jet's priors; a user's model keeps its own."""
-    return dict(SYNTHETIC_PRIORS) if isinstance(model, Jet) else {}
+    if not any(isinstance(part, Jet) for part in model.parts):
+        return {}
+    return {k: prior for k, prior in SYNTHETIC_PRIORS.items() if k in in_use(model, chosen)}
+
+
+def with_method(model: Component, method: str) -> Component:
+    """Return a model whose jet, if it has one, is computed by this method."""
+    parts = [replace(p, method=method) if isinstance(p, Jet) else p for p in model.parts]
+    return Sum(parts) if len(parts) > 1 else parts[0]
 
 
 class Simulator:
@@ -109,18 +117,18 @@ class Simulator:
 
     def __init__(
         self,
-        model: Jet | Model,
+        model: Component,
         priors: Mapping[str, Any],
         like: Photometry | None = None,
         systematics: Iterable[str] = (),
     ) -> None:
-        self._model, self._plan = model, schedule(like)
+        self._plan = schedule(like)
+        self._model = model = model.suited_to(self._plan)
         self._systematics = (systematics,) if isinstance(systematics, str) else tuple(systematics)
-        self._parameters = Parameters.of(model, model_priors(model, priors), priors)
-        self._mean = Mean.of(model, self._plan, self._parameters.names, "smc").bind()
+        self._parameters = Parameters.of(model, priors)
+        self._mean = Mean.of(model, self._plan).program(self._parameters)
         # Most draws are far too bright or faint, which the table shows in microseconds.
-        quick = replace(model, method="table") if isinstance(model, Jet) else model
-        self._quick = Mean.of(quick, self._plan, self._parameters.names, "smc").bind()
+        self._quick = Mean.of(with_method(model, "table"), self._plan).program(self._parameters)
         selects = like is not None and bool(self._parameters.priors)
         self._matched = ~is_faint(self._plan) & selects
         self._level = np.log10(self._plan["flux"].to_numpy()[self._matched])
@@ -129,15 +137,14 @@ class Simulator:
         """Return a burst's photometry and its true parameters."""
         require_seed(seed)
         parameters, rng = self._parameters, np.random.default_rng([seed, 1])
-        rows = np.reshape([prior.coefficients() for prior in parameters.priors.values()], (-1, 7))
-        x, values, limits = np.empty(len(rows)), np.empty(len(parameters.names)), parameters.table()
+        (quick, rough), (exact, log10_flux) = self._quick, self._mean
         for attempt in range(_MOST_DRAWS):
-            from_unit_cube(rng.random(len(x)), rows, x)
-            expand(x, limits, float(parameters.jet_limit), values)
-            if not self._resembles(self._quick(values)[self._matched], 2 * _BRIGHTNESS_RANGE):
+            x = parameters.prior_transform(rng.random(len(parameters.priors)))
+            if quick(x) < 0 or not self._resembles(rough[self._matched], 2 * _BRIGHTNESS_RANGE):
                 continue
             noise = int(rng.integers(2**31)) if attempt else seed
-            flux = 10 ** self._mean(values)
+            exact(x)
+            flux = 10**log10_flux
             table = observe(self._plan, flux, systematics=self._systematics, seed=noise)
             if self._resembles(np.log10(table["flux"].to_numpy()[self._matched])):
                 break
@@ -146,12 +153,13 @@ class Simulator:
                 f"None of {_MOST_DRAWS:,} bursts from these priors is within a factor of ten of "
                 "the schedule's fluxes. Check the redshift, the fluxes' unit and the priors."
             )
-        given = parameters.fixed | dict(zip(parameters.priors, x.tolist(), strict=True))
-        truth = {name: given[name] for name in parameters.names}
+        given = dict(zip(parameters.names, parameters.values(x)[0].tolist(), strict=True))
+        truth = {name: given[name] for name in parameters.stated}
         listed = ", ".join(f"{name} = {value:.6g}" for name, value in truth.items())
         added = f" Systematics: {', '.join(self._systematics)}." if self._systematics else ""
         note = f"Simulated with {listed}.{added}"
-        return Photometry(table, (note,), name="Simulated burst", z=self._model.z), truth
+        z = truth["z"] if self._model.frame.is_fitted else self._model.frame.z
+        return Photometry(table, (note,), name="Simulated burst", z=z), truth
 
     def _resembles(self, log10_flux: Floats, dex: float = _BRIGHTNESS_RANGE) -> bool:
         return not len(log10_flux) or bool(np.median(np.abs(log10_flux - self._level)) < dex)
@@ -164,7 +172,7 @@ def schedule(like: Any = None) -> pd.DataFrame:
         t = np.tile(_EPOCHS, len(_ERRORS))
         like = Photometry(pd.DataFrame({"t": t, "nu": nu, "flux": 1.0, "flux_err": error}))
     table = (like if isinstance(like, Photometry) else read(like)).table
-    return table[["t", "nu", "flux", "flux_err", "band", "is_limit", "nu_low", "nu_high"]]
+    return table.drop(columns="is_corrected")
 
 
 def observe(

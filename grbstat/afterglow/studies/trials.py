@@ -6,7 +6,7 @@ import json
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from numbers import Number
 from pathlib import Path
 from typing import Any
@@ -17,16 +17,20 @@ import pandas as pd
 from grbstat import storage
 from grbstat.afterglow.data import Photometry, read
 from grbstat.afterglow.inference.gp.kernels import REGIMES, find_kernel
-from grbstat.afterglow.inference.parameters import model_priors
+from grbstat.afterglow.inference.parameters import in_use
 from grbstat.afterglow.inference.problem import Problem
 from grbstat.afterglow.inference.samplers.settings import Sampler, as_sampler
-from grbstat.afterglow.models.function import Model
-from grbstat.afterglow.models.jet import Jet
+from grbstat.afterglow.models.component import Component
 from grbstat.afterglow.results.fitting import fit
 from grbstat.afterglow.studies import items, reporting
 from grbstat.afterglow.studies.bursts import Burst, given_bursts, simulated_bursts
 from grbstat.afterglow.studies.calibration import PROBABILITIES, Coverage
-from grbstat.afterglow.studies.simulation import Simulator, default_jet, synthetic_priors
+from grbstat.afterglow.studies.simulation import (
+    Simulator,
+    default_jet,
+    synthetic_priors,
+    with_method,
+)
 from grbstat.errors import InputError, RunError
 from grbstat.parallel import Workers, checked_workers
 from grbstat.progress import progress_bar
@@ -38,10 +42,10 @@ _MARGINALS = "marginals.json"
 
 def coverage(
     bursts: int | StrPath | Sequence[Any] | Mapping[str, Any] = 100,
-    model: Jet | Model | None = None,
+    model: Component | None = None,
     *,
     like: Any = None,
-    truth: str | Jet | Model | None = None,
+    truth: str | Component | None = None,
     systematics: Iterable[str] = (),
     likelihoods: Iterable[str] = ("chi2", "gp"),
     kernels: Iterable[Any] = (),
@@ -101,8 +105,8 @@ def coverage(
     if isinstance(bursts, Number):
         model = model or default_jet(like)
         source = _source(model, truth)
-        chosen = synthetic_priors(model) | priors
-        own = {name: chosen.get(name, value) for name, value in model_priors(model, chosen).items()}
+        chosen = synthetic_priors(model, priors) | priors
+        own = {name: chosen.get(name, each.prior) for name, each in in_use(model, chosen).items()}
         known = simulated_bursts(Simulator(source, own, like, systematics), bursts, seed)
         schedule = "the paper's" if like is None else f"{like.name or 'given'}, {len(like)} points"
         settings |= {"truth": source.settings(), "schedule": schedule, "systematics": systematics}
@@ -156,10 +160,10 @@ def _as_list(given: Any) -> list[Any]:
     return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
-def _source(model: Jet | Model, truth: str | Jet | Model | None) -> Jet | Model:
-    if isinstance(truth, str) and isinstance(model, Jet):
-        return replace(model, method=truth)
-    if not isinstance(truth, Jet | Model | None):
+def _source(model: Component, truth: str | Component | None) -> Component:
+    if isinstance(truth, str) and any(hasattr(part, "method") for part in model.parts):
+        return with_method(model, truth)
+    if not isinstance(truth, Component | None):
         raise InputError(f"truth must be a model or, for a Jet, 'table' or 'direct': {truth!r}.")
     return truth or model
 
@@ -185,11 +189,11 @@ def _with_priors(
 ) -> dict[str, dict[str, Any]]:
     """Give each method the priors, less those that only the other methods' kernels have."""
     own = {
-        label: set(options["kernel"].hyperpriors(REGIMES))
+        label: set(options["kernel"].parameters(REGIMES))
         for label, options in methods.items()
         if "kernel" in options
     }
-    chosen = synthetic_priors(burst.model) | dict(priors)
+    chosen = (synthetic_priors(burst.model, priors) if burst.model else {}) | dict(priors)
     result = {}
     for label, options in methods.items():
         foreign = set().union(*own.values()) - own.get(label, set())
@@ -203,7 +207,7 @@ def _prepare(
     if burst.model is None:
         raise InputError(f"Burst {name} needs a model to fit, with its redshift or distance.")
     problem = Problem(burst.data, burst.model, **options)
-    free = [key for key in model_priors(burst.model, options["priors"]) if key in problem.priors]
+    free = [key for key in in_use(burst.model, options["priors"]) if key in problem.priors]
     if not free:
         raise InputError("A coverage test needs a free parameter, and these priors fix them all.")
     if missing := [key for key in free if key not in burst.truth]:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from grbstat import afterglow
+from grbstat.afterglow.results.curves import light_curves
 from grbstat.afterglow.studies.simulation import FIDUCIAL, schedule
 
 JET = afterglow.Jet(z=1.0)
@@ -18,7 +19,7 @@ def test_the_process_follows_a_flare_that_the_model_misses(repeats):
     data = afterglow.simulate(JET, like=like, systematics=["flare"], seed=1)
     problem = afterglow.Problem(data, JET, kernel="paper")
     values = FIDUCIAL | {"gp_amplitude": 0.1, "gp_length": 0.15, "error_scale": 1.0}
-    curves = problem.light_curves([[values[name] for name in problem.names]] * 2)
+    curves = light_curves(problem, np.array([[values[name] for name in problem.names]] * 2))
 
     measured = np.log10(data.table["flux"])
     flare = measured - np.log10(afterglow.simulate(JET, like=like, seed=1).table["flux"]) > 0.15

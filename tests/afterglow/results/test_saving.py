@@ -86,5 +86,8 @@ def test_format_version_1_opens_whole(tmp_path):
     assert fit.curves.draws.shape == (3, len(fit.curves.grid))
     fit.save(tmp_path)
     assert json.loads((tmp_path / "summary.json").read_text(encoding="utf-8")) == summary | {
-        "format_version": storage.FORMAT_VERSION
+        "format_version": storage.FORMAT_VERSION,
+        "settings": fit.settings,
     }
+    assert fit.settings["model"] == summary["settings"]["model"] | {"physics": "boxfit"}
+    assert all(fit.settings[k] == v for k, v in summary["settings"].items() if k != "model")

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from operator import add
 from typing import Any
@@ -11,20 +12,42 @@ from typing import Any
 import numpy as np
 
 from grbstat.afterglow.models.dust import X_RAY_EDGE
+from grbstat.afterglow.models.parameter import Parameter, by_name
 from grbstat.afterglow.models.priors import LogUniform
 from grbstat.arrays import Floats
 from grbstat.errors import InputError
 
-AMPLITUDE = LogUniform(1e-6, 10.0)  # A, in dex²
-LENGTH = LogUniform(1e-3, 3.0)  # ℓ, in dex
-ERROR_SCALE = LogUniform(0.1, 10.0)  # σ_h
+AMPLITUDE = Parameter(
+    "gp_amplitude",
+    "dex2",
+    (0.0, math.inf),
+    LogUniform(1e-6, 10.0),
+    "A",
+    is_nuisance=True,
+    natural_edges=("lower",),
+)
+ERROR_SCALE = Parameter(
+    "error_scale", "", (1e-6, 1e6), LogUniform(0.1, 10.0), r"\sigma_h", is_nuisance=True
+)
+LENGTH = replace(
+    ERROR_SCALE,
+    name="gp_length",
+    unit="dex",
+    prior=LogUniform(1e-3, 3.0),
+    symbol=r"\ell",
+    natural_edges=("lower", "upper"),
+)
+_KNOWN = by_name(AMPLITUDE, LENGTH, replace(LENGTH, name="gp_length_nu", symbol=r"\ell_\nu"))
+_SHORT = {"radio": "rad", "optical": "opt", "xray": "X"}
 
 # A fit can trade a model's smooth errors for wrong parameters, and then its residuals show no
 # trace of them. So A and S may not fall below the size of the jet model's own errors against
 # BOXFIT, which are largest in the radio, where self-absorption matters.
 _LEAST_AMPLITUDE = {"radio": 0.03, "optical": 1e-3, "xray": 1e-3}
 # S, in dex². Any more, and the shared term could stand in for the jet's whole light curve.
-SHARED_AMPLITUDE = LogUniform(0.004, 0.05)
+SHARED_AMPLITUDE = replace(
+    AMPLITUDE, name="gp_shared_amplitude", prior=LogUniform(0.004, 0.05), symbol="S"
+)
 
 N_BUMPS = 7
 REGIMES = tuple(_LEAST_AMPLITUDE)
@@ -52,9 +75,13 @@ class Kernel:
     priors: Mapping[str, Any]
     name: str = "custom"
 
-    def hyperpriors(self, regimes: Iterable[str]) -> dict[str, Any]:
-        """Return the default prior of each hyperparameter, for data in these regimes."""
-        return {**self.priors, "error_scale": ERROR_SCALE}
+    def parameters(self, regimes: Iterable[str]) -> dict[str, Parameter]:
+        """Return the hyperparameters, for data in these regimes."""
+        own = (
+            replace(_KNOWN.get(name) or Parameter(name, is_nuisance=True), prior=prior)
+            for name, prior in self.priors.items()
+        )
+        return by_name(*own, ERROR_SCALE)
 
     def coordinates(self, position: Floats, span: tuple[float, float]) -> Floats:
         """Return george's inputs, from rows of log10 t, log10 ν, band number and regime number."""
@@ -82,16 +109,18 @@ class BandKernel:
             return "gp_amplitude", "gp_length", "error_scale"
         return f"gp_amplitude_{regime}", f"gp_length_{regime}", "error_scale", "gp_shared_amplitude"
 
-    def hyperpriors(self, regimes: Iterable[str]) -> dict[str, Any]:
-        """Return the default prior of each hyperparameter, for data in these regimes."""
+    def parameters(self, regimes: Iterable[str]) -> dict[str, Parameter]:
+        """Return the hyperparameters, for data in these regimes."""
         if not self.by_regime:
-            return {"gp_amplitude": AMPLITUDE, "gp_length": LENGTH, "error_scale": ERROR_SCALE}
-        priors = {}
+            return by_name(AMPLITUDE, LENGTH, ERROR_SCALE)
+        own = []
         for regime in regimes:
             amplitude, length, *_ = self.names(regime)
-            priors[amplitude] = LogUniform(_LEAST_AMPLITUDE[regime], AMPLITUDE.high)
-            priors[length] = LENGTH
-        return priors | {"gp_shared_amplitude": SHARED_AMPLITUDE, "error_scale": ERROR_SCALE}
+            mark = rf"_\mathrm{{{_SHORT[regime]}}}"
+            prior = LogUniform(_LEAST_AMPLITUDE[regime], AMPLITUDE.prior.high)
+            own.append(replace(AMPLITUDE, name=amplitude, prior=prior, symbol=f"A{mark}"))
+            own.append(replace(LENGTH, name=length, symbol=rf"\ell{mark}"))
+        return by_name(*own, SHARED_AMPLITUDE, ERROR_SCALE)
 
     def coordinates(self, position: Floats, span: tuple[float, float]) -> Floats:
         """Return george's inputs, from rows of log10 t, log10 ν, band number and regime number."""
@@ -140,7 +169,7 @@ _BUILT_IN: tuple[Kernel | BandKernel, ...] = (
     BandKernel("paper", by_regime=False),
     Kernel(
         _time_and_frequency,
-        {"gp_amplitude": AMPLITUDE, "gp_length": LENGTH, "gp_length_nu": LENGTH},
+        {name: parameter.prior for name, parameter in _KNOWN.items()},
         "frequency",
     ),
 )

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
+from grbstat.afterglow.compiled.fastmath import compiled
 from grbstat.afterglow.models.jet import spectrum
 from grbstat.afterglow.models.jet.medium import Medium
 from grbstat.afterglow.models.jet.radiation import THETA_0, THETA_OBS, P, scales, viewing_angle
@@ -49,7 +49,19 @@ def log2_breaks(features: Floats, values: Floats, k: float) -> Floats:
     return np.array([nu_a, nu_m + shift_m, nu_c + shift_c, peak])
 
 
-def jet_break(values: Floats, medium: Medium) -> float:
-    """Return the rest-frame time R / 4Γ²c at which a Blandford-McKee Γ is 1 / (θ_0 + θ_obs)."""
-    angle = values[THETA_0] + viewing_angle(values[THETA_OBS])
-    return math.exp2(scales(values, medium.k)[0]) * time_of(1.0 / angle, medium) * angle**2 / 4.0
+@compiled
+def _time_units(rows: Floats, k: float) -> tuple[Floats, Floats]:
+    times, angles = np.empty(len(rows)), np.empty(len(rows))
+    for i, values in enumerate(rows):
+        times[i] = 2.0 ** scales(values, k)[0]
+        angles[i] = values[THETA_0] + viewing_angle(values[THETA_OBS])
+    return times, angles
+
+
+def jet_break(values: Floats, medium: Medium) -> Floats:
+    """Return the rest-frame time R / 4Γ²c at which a Blandford-McKee Γ is 1 / (θ_0 + θ_obs).
+
+    `values` is a vector of parameters, or rows of them.
+    """
+    unit, angle = _time_units(np.atleast_2d(values), medium.k)
+    return (unit * time_of(1.0 / angle, medium) * angle**2 / 4.0).reshape(values.shape[:-1])

@@ -3,50 +3,44 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping
-from dataclasses import KW_ONLY, dataclass, field
-from functools import lru_cache
-from types import MappingProxyType
-from typing import Any, ClassVar
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from grbstat.afterglow.models.jet import inputs, table
-from grbstat.afterglow.models.jet.grid import NARROWEST, WIDEST_GAUSSIAN
+from grbstat.afterglow.compiled.fastmath import LOG2_10
+from grbstat.afterglow.compiled.program import Step
+from grbstat.afterglow.models.component import Component
+from grbstat.afterglow.models.frame import DISTANCE, STRETCH, Frame
+from grbstat.afterglow.models.jet import derived, parameters, table
 from grbstat.afterglow.models.jet.landmarks import Breaks, jet_break, log2_breaks
 from grbstat.afterglow.models.jet.medium import MEDIA, STRUCTURES
-from grbstat.afterglow.models.jet.radiation import MILLIJANSKY, THETA_0
+from grbstat.afterglow.models.jet.radiation import THETA_0, P
+from grbstat.afterglow.models.nodes import Nodes
+from grbstat.afterglow.models.parameter import Parameter, Reparametrisation
 from grbstat.arrays import Floats
 from grbstat.errors import InputError
+from grbstat.quantities import positive_arrays
 
-_CHOICES = {"medium": tuple(MEDIA), "structure": STRUCTURES, "method": ("table", "direct")}
-_PARSEC = 3.0857e18
-_LIMITS = {
-    structure: MappingProxyType(
-        {
-            "theta_0": (NARROWEST, widest),
-            "E_iso": (1e40, 1e62),
-            "n_0": (1e-10, 1e10),
-            "theta_obs": (0.0, 2.0 * math.pi),
-            "p": (1.0, 3.5),
-            "eps_B": (1e-15, 1.0),
-            "eps_e_bar": (1e-12, 100.0),
-            "xi_N": (1e-8, 1.0),
-        }
-    )
-    for structure, widest in (("tophat", math.pi), ("gaussian", WIDEST_GAUSSIAN))
+_CHOICES = {
+    "medium": tuple(MEDIA),
+    "structure": STRUCTURES,
+    "method": ("table", "direct"),
+    "physics": ("boxfit",),
 }
 
 
 @dataclass(frozen=True)
-class Jet:
+class Jet(Component):
     """The synchrotron afterglow of a jet's forward shock, and of its counter-jet's.
 
     Parameters
     ----------
     z
-        Redshift.
+        Redshift, or a prior for one that is unknown.
     medium
         ``"ism"`` for a uniform density n_0, or ``"wind"`` for n_0 (r / 1e17 cm)⁻².
     structure
@@ -57,6 +51,20 @@ class Jet:
         ``"table"`` takes microseconds. ``"direct"`` solves the dynamics and adds up the light of
         every part of the jet, which takes some tens of milliseconds.
 
+    Notes
+    -----
+    `flux` takes these parameters:
+
+    theta_0, theta_obs
+        The jet's half-opening angle, and the angle from its axis to the line of sight [rad].
+    E_iso, n_0
+        The isotropic-equivalent kinetic energy on the axis [erg], and the density [cm⁻³].
+    p
+        The index of the electrons' power law.
+    eps_B, eps_e_bar, xi_N
+        The magnetic field's share of the thermal energy, the electrons' share times
+        (p − 2)/(p − 1), and the fraction of the electrons that is accelerated.
+
     Examples
     --------
     >>> Jet(z=1.619).flux(
@@ -66,94 +74,86 @@ class Jet:
     (2,)
     """
 
-    z: float = 0.0
+    z: Any = 0.0
     _: KW_ONLY
     medium: str = "ism"
     structure: str = "tophat"
-    distance: float | None = None
+    distance: Any = None
     method: str = "table"
-    #: The distance in use, in cm.
-    luminosity_distance: float = field(init=False, repr=False, compare=False)
-
-    parameters: ClassVar[tuple[str, ...]] = tuple(inputs.UNITS)
+    physics: str = "boxfit"
 
     def __post_init__(self) -> None:
-        settled: dict[str, Any] = {"z": inputs.number(self.z, "", "z")}
-        if not 0.0 <= settled["z"] <= 100.0:
-            raise InputError(f"z must be between 0 and 100, not {self.z}.")
+        frame = Frame(self.z, self.distance)
+        if not frame.has_distance:
+            raise InputError("A jet needs a redshift z above 0, or a distance.")
+        settled: dict[str, Any] = {"z": frame.z or 0.0, "distance": frame.distance}
         for name, choices in _CHOICES.items():
             given = getattr(self, name)
             settled[name] = "".join(filter(str.isalpha, str(given).lower()))
             if settled[name] not in choices:
                 raise InputError(f"{name} must be {' or '.join(choices)}, not {given!r}.")
-        if self.distance is not None:
-            distance = settled["distance"] = inputs.number(self.distance, "cm", "distance")
-            if not _PARSEC <= distance < 1e32:
-                raise InputError(
-                    f"distance is in cm (1 Mpc is 3.086e24), so {distance:g} cannot be right."
-                )
-        elif settled["z"] > 0.0:
-            distance = _planck_distance(settled["z"])
-        else:
-            raise InputError("A jet needs a redshift z above 0, or a distance.")
-        self.__dict__.update(settled, luminosity_distance=distance)
+        self.__dict__.update(settled)
+
+    @cached_property
+    def frame(self) -> Frame:
+        return Frame(self.z, self.distance)
 
     @property
-    def limits(self) -> Mapping[str, tuple[float, float]]:
-        """The range of each parameter in which the model holds."""
-        return _LIMITS[self.structure]
+    def luminosity_distance(self) -> float:
+        """The distance in use, in cm."""
+        return self.frame.luminosity_distance
+
+    @cached_property
+    def parameters(self) -> dict[str, Parameter]:
+        return parameters.of_jet(self.structure) | self.frame.parameters
+
+    @property
+    def reparametrisations(self) -> tuple[Reparametrisation, ...]:
+        return parameters.reparametrisations(MEDIA[self.medium])
+
+    @property
+    def derived(self) -> dict[str, Parameter]:
+        return derived.quantities(MEDIA[self.medium])
+
+    def derive(self, samples: Mapping[str, Floats], frame: Frame) -> dict[str, Floats]:
+        z = samples["z"] if frame.is_fitted else frame.z
+        return derived.derive(samples, MEDIA[self.medium], self.structure, z)
 
     def settings(self) -> dict[str, Any]:
         """Return plain data from which ``Jet(**settings)`` makes an equal jet."""
-        return {name: getattr(self, name) for name in ("z", *_CHOICES, "distance")}
+        return super().settings() | self.frame.settings()
 
-    def flux(self, t: ArrayLike, nu: ArrayLike, **parameters: Any) -> Floats:
-        """Return the flux density in mJy.
+    def vector(self, given: Mapping[str, Any]) -> Floats:
+        values = super().vector(given)
+        if (values[..., P] == 1.0).any():
+            raise InputError("p must be above 1: at p = 1 no electron radiates.")
+        return values
 
-        Parameters
-        ----------
-        t, nu
-            The observer's times since the burst [s] and frequencies [Hz]; they broadcast. As a
-            quantity, `nu` may also be a wavelength or a photon energy.
-        theta_0, theta_obs
-            The jet's half-opening angle, and the angle from its axis to the line of sight [rad].
-        E_iso, n_0
-            The isotropic-equivalent kinetic energy on the axis [erg], and the density [cm⁻³].
-        p
-            The index of the electrons' power law.
-        eps_B, eps_e_bar, xi_N
-            The magnetic field's share of the thermal energy, the electrons' share times
-            (p − 2)/(p − 1), and the fraction of the electrons that is accelerated.
-        """
-        values = inputs.vector(parameters, self.limits)
-        times, frequencies = inputs.positive_arrays(t=(t, "s"), nu=(nu, "Hz"))
-        if not times.size:
-            return np.empty(times.shape)
-        log10_flux = self.at(times.ravel(), frequencies.ravel())(values)
-        return np.exp(math.log(10.0) * log10_flux).reshape(times.shape)[()]
+    def steps(self, nodes: Nodes, values: Floats, out: Floats) -> list[Step]:
+        if self.method == "table":
+            return table.steps(self.medium, self.structure, nodes, values, out)
 
-    def band_flux(
-        self, t: ArrayLike, nu_low: ArrayLike, nu_high: ArrayLike, **parameters: Any
-    ) -> Floats:
-        """Return the flux between two frequencies, in erg/cm²/s. The arguments are as in `flux`.
+        from grbstat.afterglow.models.jet.direct import log10_luminosity
 
-        The edges may come in either order, as wavelengths do.
-        """
-        times, low, high = inputs.positive_arrays(
-            t=(t, "s"), nu_low=(nu_low, "Hz"), nu_high=(nu_high, "Hz")
-        )
-        span = np.log(high / low)[..., None]
-        n_nodes = 8 + 4 * math.ceil(np.abs(span).max(initial=0.0))
-        nodes, weights = np.polynomial.legendre.leggauss(n_nodes)
-        nu = low[..., None] * np.exp(0.5 * span * (nodes + 1.0))
-        density = self.flux(times[..., None], nu, **parameters)
-        return (0.5 * MILLIJANSKY * np.abs(span) * nu * density) @ weights
+        def evaluate(state: Floats) -> None:
+            stretch = 2.0 ** state[STRETCH]
+            rest = nodes.t / stretch, nodes.nu * stretch
+            out[:] = log10_luminosity(MEDIA[self.medium], self.structure, values, *rest)
+            out[:] += (state[STRETCH] - 2.0 * state[DISTANCE]) / LOG2_10
+
+        return [Step(evaluate, nodes.state)]
+
+    def _one_burst(self, given: Mapping[str, Any]) -> tuple[Floats, Frame]:
+        values = self.vector(given)
+        if values.ndim > 1:
+            raise InputError("Give one number for each parameter.")
+        return values, Frame(given["z"]) if self.frame.is_fitted else self.frame
 
     def breaks(self, t: ArrayLike, **parameters: Any) -> Breaks:
         """Return the observed `nu_a`, `nu_m`, `nu_c` [Hz] and `peak_flux` [mJy] at each time."""
-        values, medium = inputs.vector(parameters, self.limits), MEDIA[self.medium]
-        (times,) = inputs.positive_arrays(t=(t, "s"))
-        stretch = 1.0 + self.z
+        (values, frame), medium = self._one_burst(parameters), MEDIA[self.medium]
+        (times,) = positive_arrays(t=(t, "s"))
+        stretch = 1.0 + frame.z
         distinct, places = np.unique(times / stretch, return_inverse=True)
         if self.method == "table" or not times.size:
             features = table.features(self.medium, self.structure, values, distinct)
@@ -163,7 +163,7 @@ class Jet:
             features = direct_features(medium, self.structure, values, distinct)
         *frequencies, peak = np.exp2(log2_breaks(features, values, medium.k))[:, places]
         nu_a, nu_m, nu_c = (nu / stretch for nu in frequencies)
-        return Breaks(nu_a, nu_m, nu_c, peak * stretch / self.luminosity_distance**2)
+        return Breaks(nu_a, nu_m, nu_c, peak * stretch / frame.luminosity_distance**2)
 
     def jet_break(self, **parameters: Any) -> float:
         """Return the observed time of the jet break, in s, or infinity for a sphere.
@@ -171,31 +171,7 @@ class Jet:
         This is when the far edge comes into view: the time R / 4Γ²c of Sari, Piran & Halpern
         (1999), at Γ = 1 / (θ_0 + θ_obs). The light curve bends over about a decade around it.
         """
-        values = inputs.vector(parameters, self.limits)
+        values, frame = self._one_burst(parameters)
         if self.structure == "tophat" and values[THETA_0] >= math.pi / 2:
             return math.inf
-        return float((1.0 + self.z) * jet_break(values, MEDIA[self.medium]))
-
-    def at(self, t: Floats, nu: Floats) -> Callable[[Floats], Floats]:
-        """Prepare to evaluate the same points many times. Nothing is checked.
-
-        Returns a function from a float64 vector, which starts with the values of `parameters`,
-        to log10 of the flux [mJy] at each point. It may reuse the array that it returns.
-        """
-        stretch = 1.0 + self.z
-        offset = math.log10(stretch / self.luminosity_distance**2)
-        t, nu = t / stretch, nu * stretch
-        if self.method == "table":
-            return table.bind(self.medium, self.structure, t, nu, offset)
-
-        from grbstat.afterglow.models.jet.direct import log10_luminosity
-
-        medium = MEDIA[self.medium]
-        return lambda values: offset + log10_luminosity(medium, self.structure, values, t, nu)
-
-
-@lru_cache(maxsize=64)
-def _planck_distance(z: float) -> float:
-    from astropy.cosmology import Planck18
-
-    return float(Planck18.luminosity_distance(z).to_value("cm"))
+        return float((1.0 + frame.z) * jet_break(values, MEDIA[self.medium]))

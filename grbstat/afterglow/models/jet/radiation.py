@@ -6,10 +6,12 @@ The conventions are BOXFIT's (van Eerten, Zhang & MacFadyen 2010, ApJ 722, 235, 
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
 
 from grbstat.afterglow.compiled.fastmath import compiled, inlined, log2
+from grbstat.afterglow.models.component import MILLIJANSKY
 from grbstat.arrays import Floats
 
 #: Positions in a vector of parameters.
@@ -21,7 +23,6 @@ _CHARGE = 4.80320471e-10
 _ELECTRON = 9.1093837015e-28
 _PROTON = 1.67262192369e-24
 _THOMSON = 6.6524587321e-25
-MILLIJANSKY = 1e-26
 
 _LOG_REST_ENERGY = math.log2(_PROTON * _C**2)
 _LOG_WIND_RADIUS = math.log2(1e17)
@@ -29,6 +30,7 @@ _LOG_C = math.log2(_C)
 _LOG_FIELD = 0.5 * math.log2(8.0 * math.pi * _PROTON * _C**2)
 _LOG_MASS_RATIO = math.log2(_PROTON / _ELECTRON)
 _LOG_GYRATION = math.log2(3.0 * _CHARGE / (4.0 * math.pi * _ELECTRON * _C))
+_LOG_BURN_OFF = 0.5 * math.log2(6.0 * math.pi * _CHARGE / _THOMSON)
 _LOG_COOLING = math.log2(6.0 * math.pi * _ELECTRON * _C / _THOMSON)
 _EMISSION = 9.6323 * math.sqrt(3.0) * _CHARGE**3 / (8.0 * math.pi * _ELECTRON * _C**2 * MILLIJANSKY)
 _ABSORPTION = math.sqrt(3.0) * _CHARGE**3 / (16.0 * math.pi * _ELECTRON**2 * _C**2)
@@ -38,9 +40,25 @@ A_STAR_PER_DENSITY = _PROTON * 1e34 / 5e11
 
 
 @inlined
-def viewing_angle(theta_obs: float) -> float:
+def viewing_angle(theta_obs: Any) -> Any:
     """Return the angle from the line of sight to the nearer of the jet and its counter-jet."""
     return abs(theta_obs - np.pi * np.rint(theta_obs / np.pi))
+
+
+@inlined
+def units(values: Floats, k: float) -> tuple[float, float, float, float]:
+    """Return log2 of the units of length [cm], density [cm⁻³], magnetic field [G] and γ_m."""
+    log_n = log2(values[N_0]) + k * _LOG_WIND_RADIUS
+    length = (log2(values[E_ISO]) - _LOG_REST_ENERGY - log_n) / (3.0 - k)
+    density = log_n - k * length
+    field = _LOG_FIELD + 0.5 * (density + log2(values[EPS_B]))
+    return length, density, field, _LOG_MASS_RATIO + log2(values[EPS_E_BAR]) - log2(values[XI_N])
+
+
+@inlined
+def burn_off(field: float) -> float:
+    """Return log2 of the γ at which electrons cool as fast as they gyrate, from log2 B."""
+    return _LOG_BURN_OFF - 0.5 * field
 
 
 @compiled
@@ -51,11 +69,7 @@ def scales(values: Floats, k: float) -> tuple[float, float, float, float, float]
     ξ E (N ε_B)^½, (ε̄_e/ξ)² (N ε_B)^½, (N ε_B)^(−3/2) λ⁻² and ξ² N λ (N ε_B)^½ / ε̄_e.
     """
     p, log_xi = values[P], log2(values[XI_N])
-    log_n = log2(values[N_0]) + k * _LOG_WIND_RADIUS
-    length = (log2(values[E_ISO]) - _LOG_REST_ENERGY - log_n) / (3.0 - k)
-    density = log_n - k * length
-    field = _LOG_FIELD + 0.5 * (density + log2(values[EPS_B]))
-    gamma_m = _LOG_MASS_RATIO + log2(values[EPS_E_BAR]) - log_xi
+    length, density, field, gamma_m = units(values, k)
     time = length - _LOG_C
     column = log_xi + density + length + field
     return (

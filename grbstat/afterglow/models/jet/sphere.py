@@ -29,10 +29,10 @@ inlined_speed_squared = inlined(speed_squared)
 inlined_shock_deficit = inlined(shock_deficit)
 
 
-def time_of(lorentz: float, medium: Medium) -> float:
+def time_of(lorentz: Any, medium: Medium) -> Any:
     """Return the lab time at which a Blandford-McKee sphere has this Lorentz factor."""
     index = 3.0 - medium.k
-    return float((index / (4.0 * np.pi * medium.blandford_mckee * lorentz**2)) ** (1.0 / index))
+    return (index / (4.0 * np.pi * medium.blandford_mckee * lorentz**2)) ** (1.0 / index)
 
 
 def sphere(t: Floats | float, energy: Floats, medium: Medium) -> tuple[Floats, Floats, Floats]:

@@ -7,13 +7,14 @@ takes the points eight at a time, in order of time, so that they share a few of 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 
 from grbstat.afterglow.compiled.fastmath import LOG2_10, compiled, fused, log2
 from grbstat.afterglow.compiled.lanes import WIDTH, Lanes, Pointer, at, load, scratch_tile, store
+from grbstat.afterglow.compiled.program import Step
+from grbstat.afterglow.models.frame import DISTANCE, STRETCH
 from grbstat.afterglow.models.jet.archive import FOLDER, Table, read
 from grbstat.afterglow.models.jet.grid import TIMES, locate
 from grbstat.afterglow.models.jet.medium import MEDIA
@@ -27,44 +28,35 @@ from grbstat.afterglow.models.jet.spectrum import (
     Four,
     spectrum,
 )
+from grbstat.afterglow.models.nodes import Nodes
 from grbstat.arrays import Floats
 
 # A plan is one array, since each argument slows a call. After these entries come the blocks.
-_K, _IS_GAUSSIAN, _START, _SPAN, _OFFSET, _EARLIEST, _LATEST = range(7)
+_K, _IS_GAUSSIAN, _START, _SPAN, _EARLIEST, _LATEST = range(6)
 _HEADER = 8
 # A block: log2 of t and of ν for eight points, their places in the output, and their range of t.
 _LOG_T, _LOG_NU, _PLACE, _FIRST, _LAST, _BLOCK = 0, 8, 16, 24, 25, 32
 
 
-def bind(
-    medium: str, structure: str, t: Floats, nu: Floats, offset: float, folder: Path = FOLDER
-) -> Callable[[Floats], Floats]:
-    """Return the function from parameters to `offset` + log10 of flux × distance² [mJy cm²].
-
-    `t` and `nu` are in the rest frame. The function reuses the array that it returns.
-    """
-    table, k = read(medium, structure, folder), MEDIA[medium].k
-    plan, out = _plan(k, structure == "gaussian", *TIMES[k], offset, t, nu), np.empty(len(t))
-
-    def log10_flux(values: Floats) -> Floats:
-        _evaluate(table, plan, values, out)
-        return out
-
-    return log10_flux
+def steps(
+    medium: str, structure: str, nodes: Nodes, values: Floats, out: Floats, folder: Path = FOLDER
+) -> list[Step]:
+    """Return the steps that fill `out` with log10 of the flux [mJy]."""
+    k = MEDIA[medium].k
+    plan = _plan(k, structure == "gaussian", *TIMES[k], nodes.t, nodes.nu)
+    return [Step(_evaluate, read(medium, structure, folder), plan, nodes.state, values, out)]
 
 
 def features(medium: str, structure: str, values: Floats, t: Floats) -> Floats:
     """Return the features (N_FEATURES, n_times) at rest-frame times."""
     k, out = MEDIA[medium].k, np.empty((N_FEATURES, len(t)))
-    plan = _plan(k, structure == "gaussian", *TIMES[k], 0.0, t, t)
+    plan = _plan(k, structure == "gaussian", *TIMES[k], t, t)
     _features(read(medium, structure), plan, values, out)
     return out
 
 
 @compiled
-def _plan(
-    k: float, is_gaussian: bool, start: float, end: float, offset: float, t: Floats, nu: Floats
-) -> Floats:
+def _plan(k: float, is_gaussian: bool, start: float, end: float, t: Floats, nu: Floats) -> Floats:
     """Lay the points out in blocks, sorted by counting into bins of half an octave in time."""
     n = len(t)
     log_t, log_nu = np.empty(n), np.empty(n)
@@ -77,7 +69,7 @@ def _plan(
     taken = np.cumsum(taken)
 
     plan = np.empty(_HEADER + _BLOCK * ((n + WIDTH - 1) // WIDTH))
-    for i, entry in enumerate((k, 1.0 * is_gaussian, start, end - start, offset, earliest, latest)):
+    for i, entry in enumerate((k, 1.0 * is_gaussian, start, end - start, earliest, latest)):
         plan[i] = entry
     for j in range(n):
         which = int(2.0 * (log_t[j] - earliest))
@@ -180,14 +172,16 @@ def _scatter(lanes: Lanes, block: Pointer, spare: Pointer, out: Pointer) -> None
 
 
 @compiled
-def _evaluate(table: Table, plan: Floats, values: Floats, out: Floats) -> None:
+def _evaluate(table: Table, plan: Floats, state: Floats, values: Floats, out: Floats) -> None:
     time, flux, nu_m, nu_c, depth = scales(values, plan[_K])
-    nodes, density, shift = _window(table, plan, values, time)
-    offset, p, spare = plan[_OFFSET] + flux / LOG2_10, values[P], scratch_tile()
+    stretch = state[STRETCH]
+    nodes, density, shift = _window(table, plan, values, time + stretch)
+    offset = (flux + stretch - 2.0 * state[DISTANCE]) / LOG2_10
+    p, spare = values[P], scratch_tile()
     for start in range(_HEADER, len(plan), _BLOCK):
         block = at(plan, start)
         here = _interpolate(nodes, block, density, shift)
-        x = load(block, _LOG_NU)
+        x = load(block, _LOG_NU) + stretch
         scaled = spectrum(here, x - nu_m, x - nu_c, depth - 2.0 * x, p)
         _scatter(offset + scaled * (1.0 / LOG2_10), block, spare, at(out, 0))
 

@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
+from grbstat.afterglow.models.frame import Frame
 from grbstat.afterglow.models.jet import build, table
 from grbstat.afterglow.models.jet.grid import TIMES
 from grbstat.afterglow.models.jet.radiation import scales
+from grbstat.afterglow.models.nodes import Nodes
 from grbstat.cli.main import main
 
 
@@ -30,5 +32,7 @@ def test_shipped_tables_are_up_to_date(rebuilt, medium, k, structure, burst):
     unit = 2 ** scales(values, float(k))[0] * 0.01 ** (2 / (3 - k))
     nodes = np.linspace(*TIMES[k], 29 if k == 0 else 31)[3:-3]
     t, nu = (x.ravel() for x in np.meshgrid(unit * 2**nodes, [1e9, 1e12, 1e15, 1e18]))
-    fresh = table.bind(medium, structure, t, nu, 0.0, rebuilt)(values)
-    np.testing.assert_allclose(table.bind(medium, structure, t, nu, 0.0)(values), fresh, atol=0.005)
+    fresh, shipped, nodes = np.empty(len(t)), np.empty(len(t)), Nodes(t, nu, Frame(), np.zeros(3))
+    table.steps(medium, structure, nodes, values, fresh, rebuilt)[0]()
+    table.steps(medium, structure, nodes, values, shipped)[0]()
+    np.testing.assert_allclose(shipped, fresh, atol=0.005)

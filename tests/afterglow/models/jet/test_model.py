@@ -75,7 +75,7 @@ def test_bad_jets(options, message):
         ({"E_iso": 53}, "E_iso must be between"),
         ({"p": 1.0}, "p must be above 1"),
         ({"n_0": np.nan}, "n_0 must be between"),
-        ({"p": [2.2, 2.4]}, "p must be one number"),
+        ({"p": [2.2, 2.4], "t": [1e4, 1e5, 1e6]}, "do not broadcast"),
         ({"eps_e": 0.1}, "eps_e is unknown"),
         ({"t": [1e4, 0]}, "t must be positive"),
         ({"nu": np.nan}, "nu must be positive"),

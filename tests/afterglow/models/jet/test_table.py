@@ -60,7 +60,7 @@ def test_finite_over_the_prior_and_the_limits(medium, structure, draw):
     for _ in range(300):
         t, nu, parameters = draw(20)
         assert (np.abs(np.log10(jet.flux(t, nu, **parameters))) < 100).all()
-        corner = np.array([rng.choice(ends) for ends in jet.limits.values()])
+        corner = np.array([rng.choice(each.bounds) for each in jet.parameters.values()])
         corner[4] = max(corner[4], 1.001)
         assert np.isfinite(jet.at(t, nu)(corner)).all()
 
@@ -75,7 +75,7 @@ def test_no_kinks(medium, structure, name, burst):
     log10_flux, values = jet.at(t.ravel(), nu.ravel()), np.array(list(burst.values()))
     curves = []
     for factor in np.geomspace(0.7, 1.2, 2001) if name == "p" else np.geomspace(0.2, 8, 8001):
-        values[jet.parameters.index(name)] = burst[name] * factor
+        values[list(jet.parameters).index(name)] = burst[name] * factor
         curves.append(log10_flux(values).copy())
     fine, coarse = (np.abs(np.diff(curves[::n], 2, axis=0)).max(axis=0) for n in (1, 2))
     assert (fine < 0.35 * coarse + 1e-11).all()
