@@ -81,9 +81,7 @@ NAMES, CELLS = st.sampled_from(OTHER_NAMES.split(",")), st.sampled_from(OTHER_CE
 VALUES = CELLS | st.sampled_from(
     [0, 1, -9, 2.5, True, [], ["R"], {"t": "d"}, {"flux": 1}, {"R": 2}]
 )
-OPTIONS = st.dictionaries(
-    st.sampled_from(list(ReadOptions.__struct_fields__)), VALUES, max_size=1
-)
+OPTIONS = st.dictionaries(st.sampled_from(list(ReadOptions.__struct_fields__)), VALUES, max_size=1)
 SOUND = [
     {"t [d]": "1", "nu [GHz]": "5", "flux [mJy]": "2", "err": "0.5"},
     {"MJD": "60001", "filter": "R", "AB mag": "20", "mag_err": "0.1"},
