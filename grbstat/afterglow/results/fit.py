@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from html import escape
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from grbstat.afterglow.inference.problem import Problem
+from grbstat.afterglow.models.parameter import Parameter
 from grbstat.afterglow.models.priors import Prior, parse_prior
+from grbstat.afterglow.results.curves import Curves, light_curves
 from grbstat.arrays import Floats
 from grbstat.errors import InputError, MissingDependencyError
 
@@ -20,8 +23,9 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from grbstat.afterglow.data import Photometry
-    from grbstat.afterglow.results.curves import Curves
     from grbstat.storage import StrPath
+
+_CURVE_DRAWS = 100
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,6 +50,8 @@ class Fit:
         ``effective_samples``, ``calls``, ``seconds``, ``resumed`` and ``nested_log_evidence``.
     warnings
         Reasons for care in quoting the result.
+    at_hand
+        Whichever of `problem` and `curves` need not be worked out again.
     """
 
     name: str
@@ -59,7 +65,10 @@ class Fit:
     diagnostics: dict[str, Any]
     warnings: tuple[str, ...]
     versions: dict[str, str]
-    make_curves: Callable[[], Curves]
+    at_hand: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        vars(self).update(self.at_hand)
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -72,14 +81,32 @@ class Fit:
         parsed = {name: parse_prior(prior) for name, prior in self.settings["priors"].items()}
         return {name: prior for name, prior in parsed.items() if isinstance(prior, Prior)}
 
+    @property
+    def x(self) -> Floats:
+        """The samples of the free parameters, as rows for `problem`."""
+        return self.samples[list(self.names)].to_numpy()
+
+    @cached_property
+    def problem(self) -> Problem:
+        """The posterior that was sampled. A loaded fit rebuilds it from its settings."""
+        return Problem.from_settings(self.data, self.settings)
+
+    @cached_property
+    def parameters(self) -> dict[str, Parameter]:
+        """The unit and symbol of each column of `samples`, and whether it is a nuisance."""
+        described = self.problem.parameters.described
+        return {name: described.get(name) or Parameter(name) for name in self.samples}
+
     @cached_property
     def curves(self) -> Curves:
         """The light curves of 100 samples and of the process, computed when first needed."""
-        return self.make_curves()
+        return light_curves(self.problem, self.x[:_CURVE_DRAWS])
 
     def __getstate__(self) -> dict[str, Any]:
         # The curves stand in for the model, so that a fit pickles whatever its model was.
-        return {**vars(self), "curves": self.curves, "make_curves": None}
+        at_hand = {"curves": self.curves}
+        state = {name: value for name, value in vars(self).items() if name != "problem"}
+        return state | at_hand | {"at_hand": at_hand}
 
     def summary(self, level: float = 0.95) -> pd.DataFrame:
         """Return each parameter's ``median``, and the ends of its central interval.

@@ -11,13 +11,11 @@ from grbstat.afterglow.inference.samplers.sampling import Run, sample
 from grbstat.afterglow.inference.samplers.settings import Sampler, as_sampler
 from grbstat.afterglow.models.component import Component
 from grbstat.afterglow.results import saving
-from grbstat.afterglow.results.curves import light_curves
 from grbstat.afterglow.results.diagnostics import find_warnings
 from grbstat.afterglow.results.fit import Fit
 from grbstat.storage import StrPath, claim, versions
 
 CHECKPOINT = "checkpoint.zip"
-_CURVE_DRAWS = 100
 
 
 def fit(
@@ -100,5 +98,5 @@ def _result(problem: Problem, run: Run, name: str | None) -> Fit:
         diagnostics=run.diagnostics,
         warnings=find_warnings(samples, problem.priors, run.diagnostics["effective_samples"], gain),
         versions=versions("george", package),
-        make_curves=lambda: light_curves(problem, run.samples[:_CURVE_DRAWS]),
+        at_hand={"problem": problem},
     )

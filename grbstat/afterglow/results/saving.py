@@ -87,7 +87,7 @@ def load(folder: StrPath) -> Fit:
             log_likelihood=table.iloc[:, -1].to_numpy(),
             warnings=tuple(summary["warnings"]),
             versions=summary["versions"],
-            make_curves=lambda: curves,
+            at_hand={"curves": curves},
         )
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(f"The fit in {folder} is damaged: {error}") from None
