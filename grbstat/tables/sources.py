@@ -28,6 +28,7 @@ from grbstat.tables.parts import cut, merged
 from grbstat.tables.text import from_lines, from_rows
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # text that is valid in two is in the first
+_IPAC_TYPES = re.compile(r"^\|( *(double|float|real|int|long|char|date) *\|)+ *$", re.M | re.I)
 
 
 def read_cells(source: Any, **options: Any) -> Cells:
@@ -83,6 +84,9 @@ def read_parts(
         return _from_astropy_text(name, lines, "ascii.ecsv", "# %ECSV")
     if "byte-by-byte description" in text[:50_000].lower():
         return _from_astropy_text(name, lines, "ascii.cds", "")
+    if _IPAC_TYPES.search(text[:50_000]):
+        (cells,) = _from_astropy_text(name, lines, "ascii.ipac", "")
+        return [replace(cells, comments={n: x for n, x in enumerate(lines, 1) if x[:1] == "\\"})]
     if is_latex(text):
         return merged(part for rows in latex_tables(text) for part in _row_parts(name, rows, *how))
     parts = cut(list(enumerate(lines, 1)), is_header)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 #: Found in every cell that `plain_number` could change. Most columns have none, and are skipped.
-MARKUP = re.compile(r"[^\x00-\x7f]|[$\\^*{(]|[xX] ?10|\+/?-|\+or")
+MARKUP = re.compile(r"[^\x00-\x7f]|[$\\^*{(]|[xX] ?10|\+/?-|\+[oO][rR]")
 
 _SYMBOLS = {
     "pm": "±", "times": "×", "cdot": "·", "mu": "µ", "upmu": "µ", "textmu": "µ", "micro": "µ",
@@ -39,7 +39,7 @@ _POWER = re.compile(
 )
 _FOOTNOTE = re.compile(r"(?:\s*(?:\^\(?[a-z*†‡§¶](?:,? ?[a-z*†‡§¶])*\)?|[*†‡§¶]+))+$")
 _MEASUREMENT = re.compile(
-    rf"(?P<value>[-+]?{_NUMBER}) ?(?:(?:±|\+/?-|\+or ?-) ?(?P<error>{_NUMBER})"
+    rf"(?P<value>[-+]?{_NUMBER}) ?(?:(?:±|\+/?-|\+[oO][rR] ?-) ?(?P<error>{_NUMBER})"
     rf"|\((?P<bracket>\d*[.,]\d+)\)|(?<! )\((?P<last>\d+)\)"
     rf"|\^\+(?P<up>{_NUMBER}) ?_-(?P<down>{_NUMBER})"
     rf"|_-(?P<down2>{_NUMBER}) ?\^\+(?P<up2>{_NUMBER}))?"

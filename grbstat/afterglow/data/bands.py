@@ -90,6 +90,7 @@ def distances(table: pd.DataFrame, wanted: Any) -> Floats:
         return np.full(len(table), np.inf)
     low, high = table["nu_low"].to_numpy(), table["nu_high"].to_numpy()
     distance = np.maximum(abs(np.log(low / edges[0])), abs(np.log(high / edges[1])))
+    distance[np.isnan(distance)] = np.inf
     distance[table["filter"].isin(STANDING_ALONE) | bool(known and known.stands_alone)] = np.inf
     if known:
         # To its observers, "ZTF i" is i, although the two are too far apart to share a band.

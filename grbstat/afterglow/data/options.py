@@ -56,6 +56,8 @@ class ReadOptions(msgspec.Struct, frozen=True, kw_only=True):
         The time of a file that has no such column, or its exposure, like ``["68 s", "110 s"]``.
     burst
         The burst whose rows to read, from a table of several.
+    where
+        The rows to read, by a text (or several) in a column, like ``{"instrument": "GROND"}``.
     nu
         The frequency or filter of a file that has no such column, like ``"8.5 GHz"`` or ``"R"``.
     filters
@@ -103,6 +105,7 @@ class ReadOptions(msgspec.Struct, frozen=True, kw_only=True):
     day_first: Switch | None = None
     t: Any = None
     burst: Any = None
+    where: Entries = msgspec.field(default_factory=dict)
     nu: Any = None
     filters: Entries = msgspec.field(default_factory=dict)
     system: System | None = None
@@ -146,8 +149,11 @@ class ReadOptions(msgspec.Struct, frozen=True, kw_only=True):
 
     def or_else(self, **defaults: Any) -> ReadOptions:
         """Return the options with a format's `defaults` for those that the user left unset."""
-        unset = {name: value for name, value in defaults.items() if getattr(self, name) is None}
-        return msgspec.structs.replace(self, **unset)
+        return self.changed(**{k: v for k, v in defaults.items() if getattr(self, k) is None})
+
+    def changed(self, **values: Any) -> ReadOptions:
+        """Return the options with these values."""
+        return msgspec.structs.replace(self, **values)
 
     def cuts(self) -> dict[str, Any]:
         """Return the options that choose rows."""
@@ -187,7 +193,7 @@ def parse_options(words: Iterable[str]) -> dict[str, Any]:
         value: Any = text
         if name in _SWITCHES:
             value = YES_NO.get(text.lower(), text) if text else True
-        elif name == "burst":  # 050126 is a name
+        elif name in ("burst", "where"):  # 050126 is a name
             pass
         elif text.isdecimal():
             value = int(text)

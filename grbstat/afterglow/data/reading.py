@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from os import PathLike
 from typing import Any
 
@@ -17,16 +19,27 @@ from grbstat.afterglow.data.corrections import correct, with_error_floor
 from grbstat.afterglow.data.named import BURSTS, Burst, find_burst
 from grbstat.afterglow.data.notes import Notes
 from grbstat.afterglow.data.options import CUTS, ReadOptions
+from grbstat.afterglow.data.parsers import omissions, qdp
 from grbstat.afterglow.data.parsers.columns import is_header
 from grbstat.afterglow.data.parsers.conversion import convert
 from grbstat.afterglow.data.photometry import Photometry
 from grbstat.afterglow.models.dust import X_RAY_EDGE
+from grbstat.arrays import Mask
 from grbstat.errors import InputError
 from grbstat.storage import as_path
-from grbstat.tables import read_cells
+from grbstat.tables import read_parts
 
 # A named data set knows its own files, so of the user's options only these reach them.
 _FOR_NAMED = (*CUTS, "error_floor", "galactic_av", "keep_flagged", "keep_repeats")
+
+
+@dataclass(frozen=True)
+class _File:
+    """A path or a table, with its options and the named burst that it belongs to."""
+
+    source: Any
+    options: ReadOptions
+    burst: Burst | None
 
 
 @dataclass(frozen=True)
@@ -37,6 +50,7 @@ class _Part:
     table: pd.DataFrame
     options: ReadOptions
     origin: Burst | Photometry | None
+    passed_over: list[pd.DataFrame] = field(default_factory=list)  # as in `Converted`
 
 
 def read(*sources: Any, **options: Any) -> Photometry:
@@ -58,12 +72,16 @@ def read(*sources: Any, **options: Any) -> Photometry:
     ReadOptions.checked(options)
     notes = Notes()
     flat = [s for given in sources for s in (given if isinstance(given, list | tuple) else [given])]
-    parts = [part for source in flat for part in _parts(source, options, notes)]
-    if not parts:
+    files = [file for source in flat for file in _files(source, options)]
+    if not files:
         raise InputError("Give at least one file, table or name of a data set to read.")
-    table = pd.concat([part.table for part in parts], ignore_index=True)
-    if table.empty:
+    names = _names([file.source for file in files])
+    parts = [_part(file, name, notes) for file, name in zip(files, names, strict=True)]
+    in_bands = partial(_in_bands, [rows for part in parts for rows in part.passed_over])
+    parts = _apart([part for part in parts if len(part.table)])
+    if not parts:
         raise InputError(f"No rows are left. {' '.join(notes.lines)}")
+    table = pd.concat([part.table for part in parts], ignore_index=True)
     is_new = len(parts) > 1 or not isinstance(parts[0].origin, Photometry)
     if is_new:
         table["band"] = label_bands(table)
@@ -72,7 +90,7 @@ def read(*sources: Any, **options: Any) -> Photometry:
     owner = np.repeat(np.arange(len(parts)), [len(part.table) for part in parts])
     kept = np.zeros(len(table), dtype=bool)
     for index, part in enumerate(parts):
-        cuts = part.options.cuts()
+        cuts = part.options.cuts() | {"in_bands": in_bands}
         kept |= selection.cut(data.table, owner == index, notes.about(part.name), **cuts)
     if is_new:
         mergeable = kept & np.array([not part.options.keep_repeats for part in parts])[owner]
@@ -89,7 +107,7 @@ def read(*sources: Any, **options: Any) -> Photometry:
     return data.keeping(kept, notes.lines)
 
 
-def _parts(source: Any, shared: Mapping[str, Any], notes: Notes) -> Iterator[_Part]:
+def _files(source: Any, shared: Mapping[str, Any]) -> Iterator[_File]:
     options = dict(shared)
     if isinstance(source, Mapping) and "file" in source:
         own = {name: value for name, value in source.items() if name != "file"}
@@ -98,12 +116,12 @@ def _parts(source: Any, shared: Mapping[str, Any], notes: Notes) -> Iterator[_Pa
         source, options = source["file"], options | own
     checked = ReadOptions.checked(options)
     if not isinstance(source, str | PathLike) or _exists(source):
-        yield _part(source, checked, notes, None)
+        yield _File(source, checked, None)
     elif burst := find_burst(str(source)):
         chosen = {name: options[name] for name in _FOR_NAMED if options.get(name) is not None}
         for file, fixed in burst.files.items():
             checked = ReadOptions.checked(burst.options | fixed | chosen)
-            yield _part(datasets.fetch(f"afterglow/{file}"), checked, notes, burst)
+            yield _File(datasets.fetch(f"afterglow/{file}"), checked, burst)
     else:
         raise InputError(f"{source} is neither a file nor a data set ({', '.join(BURSTS)}).")
 
@@ -117,26 +135,79 @@ def _exists(source: str | PathLike[str]) -> bool:
         return False
 
 
-def _part(source: Any, options: ReadOptions, notes: Notes, burst: Burst | None) -> _Part:
+def _names(sources: list[Any]) -> list[str]:
+    """Return a different name for each source: a file's own, with its folder if need be."""
+    paths = [as_path(s).absolute() if isinstance(s, str | PathLike) else None for s in sources]
+    shared = Counter(path.name for path in set(paths) if path)
+    names = [
+        "the table"
+        if path is None
+        else f"{path.parent.name}/{path.name}"
+        if shared[path.name] > 1
+        else path.name
+        for path in paths
+    ]
+    return [_unused(name, set(), names[:index].count(name)) for index, name in enumerate(names)]
+
+
+def _unused(name: str, used: set[str], earlier: int = 0) -> str:
+    numbered = f"{name} ({earlier + 1})".strip() if earlier else name
+    return _unused(name, used, earlier + 1) if numbered in used else numbered
+
+
+def _apart(parts: list[_Part]) -> list[_Part]:
+    """Keep apart the sources inside saved photometry, too, from those of the same name."""
+    used: set[str] = set()
+    result = []
+    for part in parts:
+        own = set(part.table["source"].unique())
+        renamed = {name: _unused(name, used | own) for name in own & used}
+        used |= own | set(renamed.values())
+        table = part.table.replace({"source": renamed}) if renamed else part.table
+        result.append(replace(part, table=table))
+    return result
+
+
+def _part(file: _File, name: str, notes: Notes) -> _Part:
+    source, options = file.source, file.options
     if not isinstance(source, Photometry):
-        in_memory = not isinstance(source, str | PathLike)
-        cells = read_cells(
+        in_memory, notes = not isinstance(source, str | PathLike), notes.about(name)
+        tables = read_parts(
             source,
             is_header=lambda names: is_header(names, options),
             need_header=False,
             decimal=options.decimal,
             sheet=options.sheet,
         )
-        notes = notes.about(cells.name)
-        if not saved.is_saved(cells, in_memory=in_memory):
-            table = convert(cells, options, notes, in_memory=in_memory)
-            return _Part(cells.name, correct(table, options, notes), options, burst)
-        source = Photometry(**saved.load(cells))
+        tables = [replace(cells, name=name) for cells in qdp.with_preamble(tables)]
+        is_saved = [saved.is_saved(cells, in_memory=in_memory) for cells in tables]
+        if any(is_saved) and len(tables) > 1:
+            raise InputError(f"{name} joins saved photometry to another table. Read them apart.")
+        if not any(is_saved):
+            found = [convert(cells, options, notes, in_memory=in_memory) for cells in tables]
+            rows = [part.table for part in found if part.table is not None]
+            table = pd.concat(rows, ignore_index=True) if rows else pd.DataFrame()
+            table = correct(table, options, notes) if len(table) else table
+            passed_over = [rows for part in found for rows in part.passed_over]
+            return _Part(name, table, options, file.burst, passed_over)
+        source = Photometry(**saved.load(tables[0]))
     notes.lines.extend(source.notes)
     table = source.table.copy()
     if options.dust_corrected:
         table["is_corrected"] |= table["nu"] < X_RAY_EDGE
     return _Part(notes.source, correct(table, options, notes), options, source)
+
+
+def _in_bands(passed_over: list[pd.DataFrame], table: pd.DataFrame, bands: list[Any]) -> Mask:
+    """Return the rows in these bands. The table need not have one whose rows were left unread."""
+    rows = np.zeros(len(table), dtype=bool)
+    for band in bands:
+        try:
+            rows |= selection.rows_in_bands(table, [band])
+        except InputError:
+            if not any(omissions.in_bands(unread, [band]).any() for unread in passed_over):
+                raise
+    return rows
 
 
 def _with_burst(data: Photometry, parts: list[_Part]) -> Photometry:
@@ -145,8 +216,8 @@ def _with_burst(data: Photometry, parts: list[_Part]) -> Photometry:
     if len(redshifts := {origin.z for origin in origins if origin.z is not None}) > 1:
         raise InputError(f"These data are of different bursts, at z = {sorted(redshifts)}.")
     name, z, host = (
-        next((value for origin in origins if (value := getattr(origin, field)) is not None), None)
-        for field in ("name", "z", "host")
+        next((value for origin in origins if (value := getattr(origin, key)) is not None), None)
+        for key in ("name", "z", "host")
     )
     if host is not None and len(parts) > 1:  # more rows may have changed a band's label
         host = replace(host, flux={data.find_band(b): value for b, value in host.flux.items()})

@@ -60,6 +60,10 @@ _SPELLINGS = {
     Unit(SHARE, 0.01): "% percent",
 }
 WORDS = {word: unit for unit, words in _SPELLINGS.items() for word in words.split()}
+_IN_USE = (
+    "s ms ks Ms min h d wk yr Hz kHz MHz GHz THz PHz EHz Angstrom nm um micron mm cm m "
+    "erg J eV keV MeV GeV TeV W mW nW fW aW Jy mJy uJy nJy"
+)
 
 _NUMBER = r"(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?"
 _SCALE = re.compile(
@@ -112,6 +116,9 @@ def _composite(text: str) -> Unit | None:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             parsed = u.Unit(text)
+            # astropy takes any prefix, so that a slip like cerg would be a hundredth of an erg.
+            if not {str(base) for base in getattr(parsed, "bases", ())} <= set(_IN_USE.split()):
+                return None
             for unit, same in plain.items():
                 if isinstance(parsed, u.UnitBase) and parsed.is_equivalent(same):
                     return Unit(unit.kind, unit.size * float(parsed.to(same)))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -14,6 +15,7 @@ from numpy.typing import NDArray
 from grbstat.afterglow.data.options import ReadOptions
 from grbstat.afterglow.data.parsers.flags import LIMIT_WORDS, lowered
 from grbstat.afterglow.data.parsers.names import ROLES, understand
+from grbstat.afterglow.data.parsers.reshaping import band_columns
 from grbstat.afterglow.data.units import (
     DATE,
     DAY_NUMBER,
@@ -27,8 +29,12 @@ from grbstat.tables.cells import shorten
 from grbstat.tables.numbers import BLANKS
 
 _ENDS = ("t_start", "t_stop")
+# A header with these roles does not contradict a list that gives the column another.
+_UNSURE = (*_ENDS, "exposure", "rate", "rate_err", "mag_depth", "flux_depth")
 # Two columns may fit these roles, and the first is taken.
-_HINTS = ("date", *_ENDS, "instrument", "burst")
+_HINTS = ("date", *_ENDS, "t_err", "t_err2", "exposure", "instrument", "burst", "zp")
+_HINTS += ("rate", "rate_err", "rate_err2", "mag_depth")
+_PER_SECOND = re.compile(r"(c|cts?|cnts?|counts?)?(/s(ec)?|s-1)|cps", re.I)
 _UNIT_IN_CELL = re.compile(r"([^a-df-z]*\d\.?) ?([^\W\d]+|%)", re.I)
 
 
@@ -37,13 +43,17 @@ def is_header(names: list[str], options: ReadOptions) -> bool:
     roles = {understand(name)[0] for name in names}
     if isinstance(options.columns, Mapping):
         roles |= {role for role, wanted in options.columns.items() if _named(names, wanted)}
-    return not _lacking(roles)
+    if options.t is not None:
+        roles.add("t")
+    lacking = _lacking(roles)
+    return not lacking or ("time" not in lacking and bool(band_columns(names, options)))
 
 
 def _lacking(roles: Collection[str | None]) -> list[str]:
     """Return which of a time and a brightness these roles do not give."""
-    has_time = "t" in roles or "date" in roles or all(end in roles for end in _ENDS)
-    has_flux = "flux" in roles or "mag" in roles
+    has_span = "t_start" in roles and ("t_stop" in roles or "exposure" in roles)
+    has_time = "t" in roles or "date" in roles or has_span
+    has_flux = "flux" in roles or "mag" in roles or "rate" in roles
     return ["time"] * (not has_time) + ["flux or magnitude"] * (not has_flux)
 
 
@@ -82,6 +92,17 @@ class Columns:
             return self
         return replace(self, cells=replace(self.cells, frame=self.cells.frame[rows]))
 
+    def recast(self, role: str, label: str, lender: str) -> Columns:
+        """Return the columns with `label` in this role, in the unit that the `lender` has."""
+
+        def lent(entries: dict[str, str], suffix: str = "") -> dict[str, str]:
+            kept = {key: value for key, value in entries.items() if key != role + suffix}
+            own = entries.get(lender + suffix)
+            return kept if own is None else kept | {role + suffix: own}
+
+        names = lent(self.names, "_unit") | {role: label}
+        return Columns(self.cells, names, lent(self.units), lent(self.given))
+
     def has_unit(self, role: str) -> bool:
         """Tell whether anything states the unit of this role."""
         return role in self.units or role in self.given or f"{role}_unit" in self
@@ -100,6 +121,11 @@ class Columns:
         units = []
         for code, text in enumerate(texts):
             unit = stated if text.lower() in BLANKS else _measures(text, kinds)
+            # The user's unit settles a cell that misspells it.
+            if unit is None and role in self.given:
+                spellings = [other for other in texts if _measures(other, kinds) == stated]
+                if difflib.get_close_matches(text, [self.given[role], *spellings], cutoff=0.8):
+                    unit = stated
             if unit is None and f"{role}_unit" not in self:
                 raise InputError(
                     f"{self.cells.name}, column {self.names[role]!r} has no unit. Write it in the "
@@ -109,7 +135,8 @@ class Columns:
                 problem = (
                     "the header or units= gives another unit"
                     if unit
-                    else f"expected a unit of {kinds[0]}, such as {example}"
+                    else f"expected a unit of {kinds[0]}, such as {example}; if it is misspelt, "
+                    f'give the right one with units={{"{role}": ...}}'
                 )
                 raise self.cells.error(
                     int(np.argmax(codes == code)), self.names[f"{role}_unit"], problem
@@ -154,9 +181,9 @@ def find_columns(cells: Cells, options: ReadOptions) -> Columns:
     chosen: dict[str, str | None] = {}
     if isinstance(options.columns, Mapping):
         for role, wanted in options.columns.items():
-            chosen[_role(role, "columns")] = _chosen(cells, role, wanted)
+            chosen[_role(role, "columns")] = chosen_column(cells, role, wanted)
     elif options.columns is not None:
-        chosen, listed = _listed(cells, [str(name) for name in options.columns])
+        chosen, listed = _listed(cells, [str(name) for name in options.columns], options)
         given = listed | given
     found: dict[str, list[tuple[int, str]]] = {}
     for label in labels:
@@ -177,22 +204,41 @@ def find_columns(cells: Cells, options: ReadOptions) -> Columns:
         if role == "date" and len(best) == 2 and ":" in cells.frame[best[1]].iloc[0][:3]:
             names.setdefault("t", best[1])  # the time of day
     _require(cells, names)
-    start, stop = (names.pop(end, "") for end in _ENDS)
-    if not {"t", "date"} & names.keys():
-        names |= {"t": start, "t_stop": stop}
     if not {"limit", "detected", "flag"} & {*names, *chosen}:
         # A column of any name that calls a row a limit must not be passed over.
         for label in (label for label in labels if label not in names.values()):
             if any(LIMIT_WORDS.get(word) for word in lowered(cells, label)[1]):
                 names.setdefault("flag", label)
     units = {role: unit for role, label in names.items() if (unit := understand(label)[2])}
-    return _lift_units(Columns(cells, names, units, given))
+    return _with_flux_for_rate(_lift_units(Columns(cells, names, units, given)), options)
+
+
+def _with_flux_for_rate(columns: Columns, options: ReadOptions) -> Columns:
+    """Make count rates a flux, in the unit of one count a second, if there is no other."""
+    names = {role: label for role, label in columns.names.items() if "rate" not in role}
+    if "flux" in columns or "mag" in columns:
+        return replace(columns, names=names)
+    where, unit = (
+        f"{columns.cells.name}, column {columns.names['rate']!r}",
+        columns.units.get("rate"),
+    )
+    if unit and not _PER_SECOND.fullmatch(re.sub(r"[\s^{}$.]", "", unit)):
+        raise InputError(f"{where}: count rates must be in counts/s, not in {unit}.")
+    if options.flux_per_count is None:
+        raise InputError(
+            f"{where} holds count rates. Give the counts-to-flux factor in erg/cm² per count, as "
+            "in flux_per_count=4e-11; Swift's is at https://www.swift.ac.uk/xrt_spectra/."
+        )
+    names |= {role.replace("rate", "flux"): label for role, label in columns.names.items()}
+    units = {role: unit for role, unit in columns.units.items() if not role.startswith("err")}
+    given = columns.given | {"flux": f"{options.flux_per_count:.12e} erg/cm2/s"}
+    return Columns(columns.cells, names | {"rate": names["flux"]}, units, given)
 
 
 def _lift_units(columns: Columns) -> Columns:
     """Move the units of cells like ``12 uJy`` into a column of their own."""
     frame, names = columns.cells.frame, dict(columns.names)
-    for role in ("t", "flux", "flux_err", "err", "mag", "mag_err"):
+    for role in ("t", *_ENDS, "exposure", "flux", "flux_err", "err", "mag", "mag_err"):
         text = columns.text(role)
         if f"{role}_unit" in names or {cell[-1:] for cell in text} <= {"", *"0123456789."}:
             continue
@@ -214,7 +260,8 @@ def _role(name: Any, option: str) -> str:
     return role
 
 
-def _chosen(cells: Cells, role: str, wanted: Any) -> str | None:
+def chosen_column(cells: Cells, role: str, wanted: Any) -> str | None:
+    """Return the label of the column that the user names or numbers."""
     labels = list(cells.frame.columns)
     if wanted in ("", None):
         return None
@@ -229,9 +276,13 @@ def _chosen(cells: Cells, role: str, wanted: Any) -> str | None:
     return matches[0]
 
 
-def _listed(cells: Cells, names: list[str]) -> tuple[dict[str, str | None], dict[str, str]]:
+def _listed(
+    cells: Cells, names: list[str], options: ReadOptions
+) -> tuple[dict[str, str | None], dict[str, str]]:
     """Return the roles and units in a list that stands in for the header."""
     labels = list(cells.frame.columns)
+    if options.t is not None:  # its columns come last
+        labels = labels[: len(names)] + [x for x in labels[len(names) :] if not x.endswith(" [s]")]
     if len(names) != len(labels):
         raise InputError(
             f"{cells.name} has {len(labels)} columns, but columns= names {len(names)}. "
@@ -243,7 +294,7 @@ def _listed(cells: Cells, names: list[str]) -> tuple[dict[str, str | None], dict
         (role, _, unit), own = understand(name), understand(label)[0]
         if role in chosen:
             raise InputError(f"columns= names {role} twice for {cells.name}.")
-        if role and own and own not in _ENDS and role.split("_")[-1] != own.split("_")[-1]:
+        if role and own and own not in _UNSURE and role.split("_")[-1] != own.split("_")[-1]:
             raise InputError(f"{cells.name} calls a column {label!r}, but columns= says {name!r}.")
         if role:
             chosen[role] = label

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from grbstat.afterglow.data.filters import FILTERS, UVOT_ONLY, Filter, find_filter
+from grbstat.afterglow.data.filters import FILTERS, JWST, UVOT_ONLY, Filter, find_filter
 from grbstat.afterglow.data.options import ReadOptions
 from grbstat.afterglow.data.parsers.columns import Columns
 from grbstat.afterglow.data.units import FREQUENCY, LIGHT_SPEED, WAVELENGTH, hertz
@@ -20,6 +20,18 @@ from grbstat.tables.numbers import BLANKS, UnreadableNumber, is_number, parse_nu
 
 LOWEST, HIGHEST = 1e6, 1e29  # Hz
 _SAME_FILTER = 0.15  # in ln ν: further off, a name like K belongs to another waveband
+RADIO_BANDS = ("P", "L", "S", "C", "X", "U", "KU", "K", "KA", "Q", "V", "W")
+# Beside magnitudes: clear, no filter, white light, and MASTER's polarisers.
+_UNFILTERED = re.compile(r"[CNW]|[Pp][-|/\\]+((?i:and)[Pp][-|/\\]+)?|P")
+# The filter that a label means on an instrument, by a word in the instrument's name.
+_ON_INSTRUMENT = {
+    "uvot": {letter: f"UVOT {letter.lower()}" for letter in "ubvUBV"},
+    "nicmos": {name: f"NICMOS {name}" for name in ("F110W", "F160W")},
+    "goto": {"L": "GOTO L"},
+    "gaia": {"G": "Gaia G"},
+    "ratir": {"y": "Y"},
+    "master": {"c": "clear", "w": "clear"},
+}
 
 
 @dataclass(frozen=True)
@@ -75,7 +87,10 @@ def _column(columns: Columns, role: str, options: ReadOptions) -> Spectrum:
 def read_spectrum(
     columns: Columns, options: ReadOptions, needed: Mask, *, magnitudes: bool
 ) -> Spectrum:
-    """Return each row's place in the spectrum, refusing a `needed` row that has none."""
+    """Return each row's place in the spectrum, refusing a `needed` row that states none.
+
+    A row with an unknown label has the frequency NaN.
+    """
     count = len(columns.cells)
     roles = [role for role in ("nu", "filter") if role in columns]
     if not roles:
@@ -102,14 +117,9 @@ def read_spectrum(
         columns.refuse(unread & needed, "nu", "expected a number")
         nu = np.where(given, first.nu, nu)
         filters = np.where(abs(np.log(named.nu / nu)) < _SAME_FILTER, filters, "")
-    missing = needed & np.isnan(nu)
-    if missing.any() and (label := " ".join(named.labels[missing.argmax()][:30].split())):
-        problem = (
-            "expected a frequency or a known filter; give its wavelength, its frequency or a "
-            f'filter like it, as in filters={{"{label}": "589 nm"}}'
-        )
-        columns.refuse(missing, roles[-1], problem)
-    columns.refuse(missing, roles[0], "every row needs a frequency or a filter")
+    if (missing := needed & np.isnan(nu)).any():
+        missing &= np.array([label.lower() in BLANKS for label in named.labels])
+        columns.refuse(missing, roles[0], "every row needs a frequency or a filter")
     problem = "that is outside 1 MHz to 400 TeV, so check the unit"
     columns.refuse(needed & ((nu < LOWEST) | (nu > HIGHEST)), roles[0], problem)
     return Spectrum(nu, named.labels, filters)
@@ -118,27 +128,49 @@ def read_spectrum(
 def _in_context(
     columns: Columns, role: str, spectrum: Spectrum, options: ReadOptions, magnitudes: bool
 ) -> Spectrum:
-    """Settle the single letters that mean different filters to different observers."""
+    """Settle the labels that mean different filters to different observers."""
     nu, labels, filters = spectrum.nu.copy(), spectrum.labels, spectrum.filters.copy()
     present = set(filters) - {""}
-    letters = {label for label in set(labels) if len(label) == 1} - set(options.filters)
-    if not present or not letters:
-        return spectrum
-    if present == {"K"} and not magnitudes and "nu" not in columns and letters & {"K", "k"}:
-        problem = 'that is a radio band too; say which, with filters={"K": "22 GHz"} or {"K": "K"}'
-        columns.refuse(filters == "K", role, problem)
-    on_uvot = np.array(["uvot" in cell.lower() for cell in columns.text("instrument")])
-    if "instrument" not in columns and present & set(UVOT_ONLY):
-        on_uvot[:] = present <= {*UVOT_ONLY, "u", "U", "B", "V"}
-    on_johnson = np.array(
-        [
-            cell.lower().startswith(("johnson", "bessel", "cousins", "landolt", "usno"))
-            for cell in columns.text("system")
-        ]
-    )
-    for letter in letters:
-        for rows, name in ((on_johnson, letter.upper()), (on_uvot, f"UVOT {letter.lower()}")):
-            if name in FILTERS:
-                chosen = rows & (labels == letter)
-                nu[chosen], filters[chosen] = FILTERS[name].nu, name
+    own = set(labels) - set(options.filters)
+
+    def rename(rows: Mask, name: str) -> None:
+        nu[rows], filters[rows] = FILTERS[name].nu if name else np.nan, name
+
+    if magnitudes:
+        for label in filter(_UNFILTERED.fullmatch, own):
+            rename(labels == label, "clear")
+    elif "nu" not in columns and present <= {"K", "ATLAS c", "MeerLICHT q", "PS1 w"}:
+        if own & {"K", "k"}:
+            problem = (
+                'that is a radio band too; say which, with filters={"K": "22 GHz"} or {"K": "K"}'
+            )
+            columns.refuse(filters == "K", role, problem)
+        for label in own & {"c", "q", "w"}:
+            rename(labels == label, "")
+    if not present and not magnitudes:
+        return Spectrum(nu, labels, filters)
+
+    on_johnson = _holding(columns, "system", "^(johnson|bessel|cousins|landolt|usno)")
+    for letter in own & set("uri"):
+        rename(on_johnson & (labels == letter), letter.upper())
+    for word, meanings in _ON_INSTRUMENT.items():
+        if meant := own & meanings.keys():
+            rows = _holding(columns, "instrument", word)
+            if word == "uvot" and "instrument" not in columns and present & set(UVOT_ONLY):
+                rows[:] = present <= {*UVOT_ONLY, "u", "U", "B", "V"}
+            for label in meant:
+                rename(rows & (labels == label), meanings[label])
+    for label in (label for label in own if label.lower() == "white"):
+        # On the ground, white is no filter at all.
+        is_elsewhere = _holding(columns, "instrument", r"^(?!.*(uvot|swift|xmm)).*(ccd|master|\dm)")
+        rename(is_elsewhere & (labels == label), "clear")
+    if present & JWST:  # Hubble's F410M is at 410 nm, and Webb's at 4.1 µm
+        rename(_holding(columns, "instrument", "hst|hubble") & np.isin(filters, list(JWST)), "")
     return Spectrum(nu, labels, filters)
+
+
+def _holding(columns: Columns, role: str, pattern: str) -> Mask:
+    """Return the rows whose cell in this role holds the `pattern`, in either case."""
+    text = columns.text(role)
+    found = {cell: re.search(pattern, cell[:200], re.I) is not None for cell in set(text)}
+    return np.array([found[cell] for cell in text], dtype=bool)

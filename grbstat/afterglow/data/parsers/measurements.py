@@ -10,16 +10,18 @@ import numpy as np
 from grbstat.afterglow.data.options import ReadOptions
 from grbstat.afterglow.data.parsers.columns import Columns
 from grbstat.afterglow.data.parsers.flags import LIMIT_WORDS, YES_NO, lowered, read_flags
+from grbstat.afterglow.data.units import parse_unit
 from grbstat.arrays import Floats, Mask
 from grbstat.tables.numbers import BLANKS, UnreadableNumber, is_number, parse_numbers
+from grbstat.tables.typeset import plain_number
 
 _NUMBER = r"(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
-_BOUND = re.compile(r"(<=?|≤|\\leq?|\\lesssim)|(>=?|≥|\\geq?|\\gtrsim)")
+_BOUND = re.compile(r"(<=?|≤)|(>=?|≥)")
 _WITH_ERROR = re.compile(
-    rf"([-+]?{_NUMBER}) ?(?:(?:±|\+/?-|\+or-|\\pm) ?({_NUMBER})|\((\d*\.\d+)\)"
-    rf"|\(?\^?\+({_NUMBER}) ?[_/,]? ?-({_NUMBER})\)?|\(?_?-({_NUMBER}) ?[\^/,]? ?\+({_NUMBER})\)?)",
-    re.I,
+    rf"([-+]?{_NUMBER}) ?(?:± ?({_NUMBER})"
+    rf"|\(?\+({_NUMBER}) ?[_/,]? ?-({_NUMBER})\)?|\(?-({_NUMBER}) ?[/,]? ?\+({_NUMBER})\)?)"
 )
+_CODE = re.compile(r"-?\d(\.0)?")
 _USUAL_SENTINELS = (-99, -99.9, -99.99, -999, -999.9, -999.99, -9999, -99999)
 
 
@@ -33,6 +35,7 @@ class Measurements:
     is_limit: Mask
     is_noise_only: Mask  # a non-detection for which only the error is given
     is_asymmetric: Mask
+    is_zero: Mask  # a detection whose error is printed as 0; here it is 1
     error_role: str
 
 
@@ -48,7 +51,7 @@ def _cells(columns: Columns, role: str) -> tuple[Floats, Floats, Floats, Mask]:
     for row, cell in enumerate(text):
         if cell[-1:].isdigit() and cell.replace(".", "").isdigit():
             continue
-        cell = re.sub(r"[${}]", "", cell[:200]).replace("−", "-").replace("+or -", "+or-").strip()
+        cell = plain_number(cell[:200])[0].replace("−", "-")
         if bound := _BOUND.match(cell):
             is_limit[row], is_floor[row] = True, bound[2] is not None
             cell = cell[bound.end() :].strip() or "?"
@@ -66,20 +69,35 @@ def _marks(values: Floats, sentinel: float | str | None) -> Mask:
     return np.isnan(values) if sentinel == "blank" else values == sentinel
 
 
-def _flagged_limits(columns: Columns, role: str, value: Floats) -> Mask:
+def _depths(columns: Columns, role: str) -> str | None:
+    """Return the column that gives each row's limit itself, and no yes or no, if one does."""
+    if "limit" in columns:
+        words = lowered(columns.cells, columns.names["limit"])[1]
+        numbers = [word for word in words if word not in YES_NO]
+        # Small whole numbers are codes, as GRBSN's -1 is for a lower limit.
+        if all(map(is_number, numbers)) and not all(map(_CODE.fullmatch, numbers)):
+            return "limit"
+    return f"{role}_depth" if f"{role}_depth" in columns else None
+
+
+def _flagged_limits(columns: Columns, role: str, value: Floats, error: Floats) -> Mask:
     """Return the rows that a column marks as limits. A column of limits fills in `value`."""
     cells, names = columns.cells, columns.names
     words = LIMIT_WORDS | (dict.fromkeys((">", "≥", ">="), True) if role == "mag" else {})
     is_limit = np.zeros(len(cells), dtype=bool)
-    if "limit" in columns:
-        depths = [word for word in lowered(cells, names["limit"])[1] if word not in YES_NO]
-        if depths and "-1" not in depths and all(map(is_number, depths)) and np.isnan(value).any():
-            depth = cells.numbers(names["limit"])
-            is_limit = np.isnan(value) & ~np.isnan(depth)
-            value[is_limit] = depth[is_limit]
-        else:
-            advice = 'expected 1 for an upper limit or 0; columns={"limit": ""} ignores the column'
-            is_limit = read_flags(cells, names["limit"], words | YES_NO, advice)
+    depths = _depths(columns, role)
+    other = "mag" if role == "flux" else "flux"
+    if depths and (other not in names[depths].lower() or names.get("mag") == names.get("flux")):
+        depth = cells.numbers(names[depths])
+        if role == "mag":
+            value[abs(value) >= 90] = np.nan  # surveys write 99 for a non-detection
+        is_limit = (np.isnan(value) | ((value == depth) & ~(error > 0))) & ~np.isnan(depth)
+        if role == "mag":
+            error[is_limit] = np.nan
+        value[is_limit] = depth[is_limit] * _in_same_unit(columns, depths, role)
+    if "limit" in columns and depths != "limit":
+        advice = 'expected 1 for an upper limit or 0; columns={"limit": ""} ignores the column'
+        is_limit = is_limit | read_flags(cells, names["limit"], words | YES_NO, advice)
     if "detected" in columns:
         meanings = words | {word: not yes for word, yes in YES_NO.items() if word not in BLANKS}
         is_limit = is_limit | read_flags(cells, names["detected"], meanings)
@@ -104,7 +122,7 @@ def read_measurements(columns: Columns, role: str, options: ReadOptions) -> Meas
         upper = np.where(inline, upper, stated)
         lower = np.where(inline, lower, abs(_errors(columns, second)) if second else stated)
         lower = np.where(np.isnan(lower), upper, lower)
-    is_limit |= _flagged_limits(columns, role, value)
+    is_limit |= _flagged_limits(columns, role, value, upper)
     is_marked = (_marks(upper, options.error_sentinel) | np.isposinf(upper)) & ~np.isnan(value)
     error = np.where(is_marked, np.nan, (upper + lower) / 2)
     is_limit |= is_marked
@@ -122,16 +140,31 @@ def read_measurements(columns: Columns, role: str, options: ReadOptions) -> Meas
     problem = 'the row has only an error; if that is a non-detection, give flux_sentinel="blank"'
     columns.refuse(np.isnan(value) & (error > 0) & ~is_noise_only, role, problem)
     columns.refuse(np.isinf(value), role, "expected a finite number")
-    faulty = ~is_limit & ~np.isnan(value) & ((upper < 0) | (error <= 0) | np.isinf(error))
+    is_detected = ~is_limit & ~np.isnan(value)
+    faulty = is_detected & ((upper < 0) | np.isinf(error))
     if faulty.any():
         mark = upper[faulty.argmax()]
         problem = (
             f"an error must be above 0; if this marks an upper limit, give error_sentinel={mark:g}"
         )
         columns.refuse(faulty, error_role, problem)
+    is_zero = is_detected & (error == 0)
     error[~(error > 0) | np.isinf(error)] = np.nan
+    error[is_zero] = 1.0
     is_asymmetric = ~is_limit & (abs(upper - lower) > 1e-6 * error)
-    return Measurements(value, error, inline, is_limit, is_noise_only, is_asymmetric, error_role)
+    return Measurements(
+        value, error, inline, is_limit, is_noise_only, is_asymmetric, is_zero, error_role
+    )
+
+
+def _in_same_unit(columns: Columns, depths: str, role: str) -> float:
+    """Return the factor that puts a column of limits in the unit of the values."""
+    own, theirs = (parse_unit(columns.units.get(key, "")) for key in (depths, role))
+    if own is None or theirs is None or role == "mag":
+        return 1.0
+    problem = "its unit measures something other than the flux's does"
+    columns.refuse(np.full(len(columns.cells), own.kind != theirs.kind), depths, problem)
+    return own.size / theirs.size
 
 
 def _errors(columns: Columns, role: str) -> Floats:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import calendar
 import datetime
 import re
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -31,9 +30,9 @@ _MONTHS = {
     for number, name in enumerate(_MONTH_NAMES.split(), 1)
     for length in (3, 4, None)
 }
-_CLOCK = r"(\d\d?):([0-5]\d)(?::([0-6]\d(?:\.\d+)?))?"
+CLOCK = r"(\d\d?):([0-5]\d)(?::([0-6]\d(?:\.\d+)?))?"
 _TAIL = re.compile(
-    rf"(?:(?:t|,? |-|_){_CLOCK} ?([ap]m)?)? ?(?:z|utc?|gmt|(?<=\d\d) ?([-+]\d\d):?(\d\d))?"
+    rf"(?:(?:t|,? |-|_){CLOCK} ?([ap]m)?)? ?(?:z|utc?|gmt|(?<=\d\d) ?([-+]\d\d):?(\d\d))?"
 )
 _ORDERS = (
     re.compile(r"(?P<y>\d{4})[-/. ](?P<m>\d\d?|[a-z]{3,9}\.?)[-/. ]?(?<!\d)(?P<d>\d\d?(?:\.\d*)?)"),
@@ -102,23 +101,15 @@ def _trigger(options: ReadOptions, columns: Columns, role: str) -> float:
     return start
 
 
+def is_day_number(cell: str) -> bool:
+    """Tell whether a cell could be an MJD or a Julian date."""
+    return re.fullmatch(r"[4-8]\d{4}(\.\d*)?|24[4-8]\d{4}(\.\d*)?", cell) is not None
+
+
 def read_times(columns: Columns, options: ReadOptions, notes: Notes) -> tuple[Floats, str]:
     """Return each row's seconds since the burst, and the role of the column that gave them."""
-    t, role = _times(columns, options, notes)
-    if "t_stop" in columns:
-        # The start's unit serves an end that states none.
-        names = columns.names | {"t": columns.names["t_stop"]}
-        units = columns.units | {"t": columns.units.get("t_stop", columns.units.get("t", ""))}
-        stop, _ = _times(replace(columns, names=names, units=units), options, Notes())
-        columns.refuse(stop < t, "t_stop", "an exposure must end after it starts")
-        notes.count(stop > t, "placed halfway between the start and end of the exposure")
-        t = (t + stop) / 2
-    return t, role
-
-
-def _times(columns: Columns, options: ReadOptions, notes: Notes) -> tuple[Floats, str]:
     first = next(filter(None, columns.text("t")), "")
-    has_clock = re.fullmatch(_CLOCK, first) is not None
+    has_clock = re.fullmatch(CLOCK, first) is not None
     is_elapsed = columns.has_unit("t") and not has_clock
     by_date = "date" in columns and not is_elapsed and (options.trigger or not is_number(first))
     role = "date" if by_date or "t" not in columns else "t"
