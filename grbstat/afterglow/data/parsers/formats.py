@@ -169,6 +169,12 @@ def _ztf(cells: Cells, labels: Labels, options: ReadOptions) -> Format:
     return _forced(cells, columns, options)
 
 
+def _xrt(cells: Cells, labels: Labels, options: ReadOptions) -> Format:
+    """In the UK Swift Science Data Centre's tables, times are seconds and limits have no errors."""
+    frame = cells.frame.rename(columns={labels["time"]: f"{labels['time']} [s]"})
+    return Format(_with(cells, frame), options.or_else(t_min=0, error_sentinel=0))
+
+
 def _redback(cells: Cells, labels: Labels, options: ReadOptions) -> Format:
     """redback's optical tables also give each time as an MJD, and each flux over its filter."""
     spare = [labels[key] for key in ("time", "fluxergcm2s", "fluxerror") if key in labels]
@@ -194,6 +200,7 @@ _SIGNATURES: list[tuple[str, Callable[[Cells, Labels, ReadOptions], Format]]] = 
     ("timesec mag magerr band system extcorr", _grblc_converted),
     ("mjd ujy dujy f", _atlas),
     ("jd filter zpdiff forcediffimflux forcediffimfluxunc", _ztf),
+    ("time timepos timeneg rate ratepos rateneg", _xrt),
     ("timedays fluxdensitymjy fluxdensityerror", _redback),
     ("time timeunit reference", _grbsn),
 ]
