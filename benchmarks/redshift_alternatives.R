@@ -14,7 +14,7 @@ bursts <- function(file) {
 catalogs <- list(
   optical = bursts("optical_data.csv"), xray = bursts("combined_data_with_redshift_V8.csv")
 )
-swift <- bursts("grb_table_1517061198.txt")
+swift <- bursts("grb_table_1595464783.txt")
 complete <- function(x) seeded(1, pool_tables(complete_tables(x, 5)))
 
 # Only the first n rows are ever held out; any others always train.

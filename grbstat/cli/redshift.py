@@ -23,7 +23,12 @@ def _names(_context: click.Context, _option: Any, given: tuple[str, ...]) -> lis
 
 _catalog = _options(
     click.argument("catalog"),
-    click.option("--join", metavar="CATALOG", help="Take missing features from this, e.g. swift."),
+    click.option(
+        "--join",
+        multiple=True,
+        metavar="CATALOG",
+        help="Fill the gaps from this, such as swift. May be repeated.",
+    ),
     click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, if in doubt."),
     click.option("--sheet", help="The worksheet, if several hold tables."),
     click.option("--overwrite", is_flag=True, help="Replace what --out already holds."),
@@ -127,6 +132,7 @@ def predict(model: str, out: str, overwrite: bool, **options: Any) -> None:
     Example:
       grbstat redshift predict model.json bursts.csv --out redshifts.csv
     """
+    from grbstat.redshift.bridge import call
     from grbstat.redshift.model import load
     from grbstat.storage import refuse_existing, write_csv
 
@@ -135,8 +141,9 @@ def predict(model: str, out: str, overwrite: bool, **options: Any) -> None:
     write_csv(out, table, index=True)
     for note in table.attrs["notes"]:
         click.echo(note)
-    outside = table["outside_training"].sum()
-    click.echo(f"Bursts: {len(table)}. Outside the training range: {outside}. Saved in {out}")
+    flags = table[["z_pred", "outside_training", "no_better_than_mean"]].astype(float)
+    counts = call("describe_predictions", table=flags.reset_index(drop=True))
+    click.echo(" ".join([*counts, f"Saved in {out}"]))
 
 
 @redshift.command()

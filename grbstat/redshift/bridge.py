@@ -28,6 +28,7 @@ from grbstat.errors import InputError, MissingDependencyError, RunError
 
 _LOCK = threading.RLock()  # R has one thread
 _INTEGER_NA = -(2**31)
+_FOR_R_USERS = ("digest", "optparse", "readr", "stringi")  # Python reads files and options itself
 
 
 class Packed(bytes):
@@ -94,7 +95,7 @@ def _missing() -> tuple[str, ...]:
     if _r_home() is None:
         absent.append(
             "R is not installed. Get it, with its packages: conda install -c conda-forge rpy2 "
-            "r-arm r-glmnet r-jsonlite r-mass r-mgcv r-mice r-optparse r-superlearner r-withr"
+            "r-arm r-glmnet r-jsonlite r-mass r-mgcv r-mice r-superlearner r-withr"
         )
     if importlib.util.find_spec("rpy2") is None:
         absent.append("rpy2 is not installed. Once R is there: pip install rpy2")
@@ -110,7 +111,7 @@ def _missing() -> tuple[str, ...]:
         f"The R package {name} is not installed. Get it: conda install -c conda-forge "
         f'r-{name.lower()}, or in R: install.packages("{name}")'
         for name in imports
-        if not find(package=name)[0]
+        if name not in _FOR_R_USERS and not find(package=name)[0]
     )
 
 
@@ -205,7 +206,8 @@ def _vector_from_r(vector: Any) -> np.ndarray:
     r = _r()
     if isinstance(vector, r.StrSexpVector):
         return np.array([None if text is r.NA_Character else text for text in vector], dtype=object)
-    numbers = np.array(vector.memoryview()).ravel()
+    # Not vector.memoryview(): in rpy2 3.6 each call loses a reference to None, until Python aborts.
+    numbers = np.array(np.asarray(vector)).ravel()
     if isinstance(vector, r.FloatSexpVector):
         numbers[np.isnan(numbers)] = np.nan  # R's NA is a NaN that makes arithmetic warn
         return numbers

@@ -8,9 +8,9 @@ from typing import Any
 import pandas as pd
 
 from grbstat.errors import InputError
-from grbstat.redshift.bridge import call
+from grbstat.redshift.bridge import call, call_quietly
 from grbstat.storage import as_path, from_text
-from grbstat.tables import read_cells
+from grbstat.tables import Cells, read_parts
 
 #: A data set's name, a path, a DataFrame, an astropy Table or a dict of columns.
 Source = Any
@@ -19,14 +19,14 @@ DATA_SETS = {
     "optical": "redshift/optical_data.csv",
     "xray": "redshift/combined_data_with_redshift_V8.csv",
     "generalization": "redshift/TOTAL_GENERALIZATION_DATA_v4.csv",
-    "swift": "redshift/grb_table_1517061198.txt",
+    "swift": "redshift/grb_table_1595464783.txt",
 }
 
 
 def read(
     source: Source,
     *,
-    join: Source = None,
+    join: Source | list[Source] = None,
     decimal: str | None = None,
     sheet: str | int | None = None,
 ) -> pd.DataFrame:
@@ -38,8 +38,8 @@ def read(
         A path (delimited text, xlsx, ECSV, FITS), a table, or one of the names ``"optical"``,
         ``"xray"``, ``"generalization"`` and ``"swift"``.
     join
-        Another catalogue, from which to take the features that these bursts lack. ``"swift"``
-        adds ``uvot_band``, the most telling feature of all. No redshift is taken.
+        Another catalogue, or a list of them, from which to take what these bursts lack.
+        ``"swift"`` adds ``uvot_band``, the most telling feature of all. No redshift is taken.
     decimal, sheet
         The decimal mark or worksheet of a file that leaves it in doubt.
 
@@ -49,12 +49,13 @@ def read(
         Indexed by burst, with ``z`` where it is known. Unphysical or unreadable cells are missing,
         and listed in ``.attrs["rejected"]``; ``.attrs["notes"]`` says what else was assumed.
     """
-    catalog = call("clean_catalog", table=load_cells(source, decimal=decimal, sheet=sheet))
+    catalog = _clean(source, decimal=decimal, sheet=sheet)
     rejected = catalog.attrs["rejected"]
-    if isinstance(source, str) and source == "optical":
-        catalog = call("correct_optical", catalog=catalog)
-    if join is not None:
-        catalog = call("join_catalogs", catalog=catalog, other=load_cells(join))
+    for other in [] if join is None else join if isinstance(join, list | tuple) else [join]:
+        # Most of its rejected cells concern other bursts.
+        table, _ = call_quietly("clean_parts", packed=True, parts=_parts(other))
+        own_columns = int(not _is_data_set(other))
+        catalog = call("join_catalogs", catalog=catalog, other=table, own_columns=own_columns)
     catalog.attrs["rejected"] = rejected
     return by_burst(catalog, like=source)
 
@@ -66,28 +67,43 @@ def simulate(n: int = 150, *, seed: int = 1) -> pd.DataFrame:
 
 def as_table(source: Source) -> pd.DataFrame:
     """Return any catalogue as the table that an R function takes, and cleans."""
-    return load_cells(read(source) if _is_data_set(source) else source)
+    return _parts(source)[0] if isinstance(source, pd.DataFrame | pd.Series) else _clean(source)
 
 
-def load_cells(source: Source, **options: Any) -> pd.DataFrame:
-    """Return a catalogue's cells, with any names in the index made a column."""
+def _clean(source: Source, **options: Any) -> pd.DataFrame:
+    catalog = call("clean_parts", parts=_parts(source, **options))
+    if not _is_data_set(source):
+        return catalog
+    corrected = call("correct_data_set", catalog=catalog, name=source)
+    corrected.attrs["rejected"] = catalog.attrs["rejected"]
+    return corrected
+
+
+def _parts(source: Source, **options: Any) -> list[pd.DataFrame]:
+    """Return the cells under each header, with an index of names as a column."""
     if isinstance(source, pd.Series):  # one burst
         source = source.to_frame().T.infer_objects()
     if isinstance(source, pd.DataFrame):
         index = source.index
         numbered = index.name is None and index.dtype.kind in "iu"
         if numbered or "grb" in source.columns or isinstance(index, pd.MultiIndex):
-            return source if numbered and index.is_unique else source.reset_index(drop=True)
-        return source.rename_axis("grb").reset_index()
+            return [source if numbered and index.is_unique else source.reset_index(drop=True)]
+        return [source.rename_axis("grb").reset_index()]
     if _is_data_set(source):
         from grbstat.datasets import fetch
 
         source = fetch(DATA_SETS[source])
     elif isinstance(source, str | PathLike) and not as_path(source).exists():
         raise InputError(f"{source} is neither a file nor a data set ({', '.join(DATA_SETS)}).")
-    cells = read_cells(source, is_header=_is_header, **options).frame
-    cells.index = pd.RangeIndex(1, len(cells) + 1)
-    return cells.map(from_text).rename(columns=from_text)
+    return [_frame(cells) for cells in read_parts(source, is_header=_is_header, **options)]
+
+
+def _frame(cells: Cells) -> pd.DataFrame:
+    frame = cells.frame.copy()
+    for place in cells.footnoted:  # R takes no redshift from under a footnote
+        frame.loc[place] = f"{frame.loc[place]}*"
+    frame.index = pd.RangeIndex(1, len(frame) + 1)
+    return frame.map(from_text).rename(columns=from_text)
 
 
 def by_burst(table: pd.DataFrame, *, like: Source = None) -> pd.DataFrame:

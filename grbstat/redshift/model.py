@@ -9,7 +9,9 @@ from functools import cached_property
 from html import escape
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from grbstat.errors import InputError
 from grbstat.redshift.bridge import Packed, call
@@ -47,6 +49,11 @@ class Model:
         return tuple(self._content["grb"])
 
     @property
+    def redshifts(self) -> pd.Series:
+        """The measured redshifts of the bursts that it was trained on."""
+        return pd.Series(self._content["z"], pd.Index(self.bursts, name="grb"), name="z")
+
+    @property
     def weights(self) -> pd.DataFrame:
         """Each learner's weight in the ensemble, and its cross-validated RMSE in log10(1+z)."""
         table = pd.DataFrame(self._content["learners"], columns=["name", "weight", "rmse_log"])
@@ -60,16 +67,44 @@ class Model:
     def predict(self, catalog: Source) -> pd.DataFrame:
         """Predict redshifts. A burst gets the same answer alone or in a batch.
 
+        A column ``z_photometry_draws`` adds the evidence of a burst's colours. Where
+        ``uvot_in_photometry`` is true, ``uvot_band`` is left out, so that it does not count twice.
+
         Returns
         -------
         DataFrame
             The catalogue's columns, then ``z_pred``; the central intervals ``z_lower68``,
-            ``z_upper68``, ``z_lower95`` and ``z_upper95``; ``n_imputed``, how many features the
-            burst lacks; ``outside_training`` and ``outside_features``, whether and where it leaves
-            the training range; and ``z_draw_001`` to ``z_draw_100``, equally probable redshifts.
+            ``z_upper68``, ``z_lower95`` and ``z_upper95``; ``p_z_above_4``, ``_5`` and ``_6``;
+            ``no_better_than_mean``, true if the features say next to nothing; ``reason``, why a
+            row is blank, as a short burst's is; ``z_out_of_fold``, the cross-validated estimate of
+            a training burst; ``n_imputed``, how many features the burst lacks;
+            ``outside_training`` and ``outside_features``, whether and where it leaves the training
+            range; and ``z_draw_001`` to ``z_draw_100``, equally probable redshifts.
         """
         table = call("predict_redshift", model=self._value, catalog=as_table(catalog))
         return by_burst(table, like=catalog)
+
+    def density(self, catalog: Source, z: ArrayLike) -> pd.DataFrame:
+        """Return each burst's predictive density, per unit z, from its features alone.
+
+        Returns
+        -------
+        DataFrame
+            A row for each burst, missing for a short one, and a column for each of `z`.
+        """
+        z = np.ravel(z)
+        found = call("plain_density", model=self._value, catalog=as_table(catalog), z=z.tolist())
+        bursts = by_burst(found["bursts"], like=catalog).index
+        return pd.DataFrame(found["density"].reshape(-1, len(z)), bursts, pd.Index(z, name="z"))
+
+    def training_density(self, z: ArrayLike) -> pd.Series:
+        """Return the density, per unit z, of the training bursts' redshifts: the model's prior.
+
+        `density` divided by this is the likelihood of a burst's features.
+        """
+        z = np.ravel(z)
+        density = call("training_density", model=self._value, z=z.tolist())
+        return pd.Series(density, pd.Index(z, name="z"), name="density")
 
     def save(self, path: StrPath, *, overwrite: bool = False) -> None:
         """Write the model as one JSON file, which `load` and R's ``load_model`` read."""

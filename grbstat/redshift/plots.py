@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,10 +14,8 @@ from grbstat.errors import InputError
 from grbstat.figures import COLORS, TWO_COLUMNS, new_figure, plain
 from grbstat.redshift.bridge import call
 from grbstat.redshift.catalog import Source, as_table
-
-if TYPE_CHECKING:
-    from grbstat.redshift.paper import Search
-    from grbstat.redshift.validation import Validation
+from grbstat.redshift.paper import Search
+from grbstat.redshift.scores import Scores
 
 BLUE, RED, GREEN = COLORS[:3]
 _SIDE_BY_SIDE = (TWO_COLUMNS, 3.7)
@@ -69,7 +67,7 @@ def missing(pattern: pd.DataFrame) -> Figure:
     return figure
 
 
-def predictions(validation: Validation) -> Figure:
+def predictions(validation: Scores) -> Figure:
     """Fig. 3: predicted against measured redshift, beside the features' relative importance."""
     figure, (left, right) = new_figure(1, 2, size=_SIDE_BY_SIDE, width_ratios=(3, 1.6))
     table = validation.predictions
@@ -112,7 +110,7 @@ def search(result: Search) -> Figure:
     return figure
 
 
-def training_and_test(validation: Validation) -> Figure:
+def training_and_test(validation: Scores) -> Figure:
     """Fig. 8: the paper's ensemble on the bursts that it was fitted to, and on the test set."""
     figure, axes = new_figure(1, 2, size=_SIDE_BY_SIDE)
     table = _paper_predictions(validation)
@@ -121,7 +119,7 @@ def training_and_test(validation: Validation) -> Figure:
     return figure
 
 
-def corrections(validation: Validation) -> Figure:
+def corrections(validation: Scores) -> Figure:
     """Fig. 9: the paper's predictions before and after the steps that use the true redshift."""
     figure, (left, right) = new_figure(1, 2, size=_SIDE_BY_SIDE)
     table = _paper_predictions(validation)
@@ -130,7 +128,7 @@ def corrections(validation: Validation) -> Figure:
     return figure
 
 
-def _paper_predictions(validation: Validation) -> pd.DataFrame:
+def _paper_predictions(validation: Scores) -> pd.DataFrame:
     if validation.stages is None:
         raise InputError('This figure needs the result of validate(protocol="paper").')
     return validation.predictions

@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pandas as pd
 from matplotlib.figure import Figure
 
 from grbstat.figures import save_figure
 from grbstat.redshift import plots
+from grbstat.redshift.scores import Scores
 from grbstat.report import Report
 from grbstat.storage import SUMMARY, write_csv, write_summary
 
-if TYPE_CHECKING:
-    from grbstat.redshift.validation import Validation
-
-_TABLES = ("weights", "importance", "stages", "lasso", "imputation")
+_TABLES = ("weights", "importance", "groups", "stages", "lasso", "imputation")
 _PAPER_FIGURES = ("corrections", "training_and_test", "features", "missing", "lasso")
 
 #: Everything that `write_validation` replaces or removes.
@@ -39,7 +36,7 @@ _PAPER = (
 )
 
 
-def write_validation(validation: Validation, folder: Path) -> None:
+def write_validation(validation: Scores, folder: Path) -> None:
     """Write everything into a folder that the caller holds; summary.json goes last."""
     (folder / SUMMARY).unlink(missing_ok=True)
     for stale in (f"{name}.{kind}" for name in _PAPER_FIGURES for kind in ("png", "pdf")):
@@ -55,7 +52,7 @@ def write_validation(validation: Validation, folder: Path) -> None:
     write_summary(folder, KIND, content | tables)
 
 
-def _report(validation: Validation, folder: Path) -> Report:
+def _report(validation: Scores, folder: Path) -> Report:
     report = Report(f"Redshift validation: {validation.settings['protocol']} protocol")
 
     def show(name: str, figure: Figure, caption: str) -> None:
@@ -65,6 +62,8 @@ def _report(validation: Validation, folder: Path) -> Report:
     if validation.stages is None:
         report.text(_NESTED)
         report.table(pd.DataFrame([validation.metrics]), index=False)
+        if validation.groups is not None:
+            report.table(validation.groups.reset_index(), index=False)
     else:
         report.warning(_PAPER)
         columns = ["uses_true_z", "n", "r", "r_shuffled", "rmse", "rmse_log", "bias", "mad"]

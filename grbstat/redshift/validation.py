@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
-
-import pandas as pd
 
 from grbstat.parallel import Workers, parallel_map
 from grbstat.redshift.bridge import Packed, call, call_quietly
 from grbstat.redshift.catalog import Source, as_table, by_burst
 from grbstat.redshift.model import Formulas
+from grbstat.redshift.scores import Scores
 from grbstat.storage import StrPath, claim
 
 # A new worker spends some seconds loading R's packages, which a short job does not win back.
@@ -21,37 +19,9 @@ _WORTH_WORKERS = 1_600  # bursts, summed over the ensembles to fit
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Validation:
-    """The result of `validate`.
+class Validation(Scores):
+    """The result of `validate`: its `Scores`, which it can describe and save."""
 
-    Attributes
-    ----------
-    predictions
-        A row for each long burst, predicted without its own redshift. The nested protocol gives
-        the columns of `Model.predict`.
-    metrics
-        ``n``, ``r``, ``rmse``, ``bias`` and ``mad`` in z, and the last four in log10(1+z), ending
-        in ``_log``. The nested protocol adds ``coverage68``, ``coverage95`` and ``rmse_log_mean``,
-        the error of always predicting the mean. The paper's gives its last stage, with
-        ``r_shuffled``, the r that this stage makes of shuffled predictions.
-    weights, importance
-        The learners' weights and the features' relative importance.
-    stages, cones, lasso, missing, imputation
-        For the paper's protocol: each stage's metrics and whether it used the true redshift; the
-        cones' ``sigma``; LASSO's coefficients; the missing patterns; and the KS check.
-    """
-
-    predictions: pd.DataFrame
-    metrics: Mapping[str, float]
-    weights: pd.DataFrame
-    importance: pd.DataFrame
-    settings: Mapping[str, Any]
-    notes: Sequence[str]
-    stages: pd.DataFrame | None = None
-    cones: Mapping[str, float] | None = None
-    lasso: pd.DataFrame | None = None
-    missing: pd.DataFrame | None = None
-    imputation: pd.DataFrame | None = None
     _description: str = ""
 
     def save(self, folder: StrPath, *, overwrite: bool = False) -> None:
@@ -121,7 +91,7 @@ def validate(
     result = call("as_plain", validation=packed)
     result["predictions"] = by_burst(result["predictions"], like=catalog)
     result["notes"] = tuple(result["notes"])
-    for name in ("weights", "importance", "stages", "lasso", "imputation"):
+    for name in ("weights", "importance", "groups", "stages", "lasso", "imputation"):
         if result.get(name) is not None:
             result[name] = result[name].set_index(result[name].columns[0])
     description = "\n".join(call("describe_validation", validation=packed))

@@ -7,22 +7,32 @@ most_bursts <- 100000
 #' kept. Cells that are unphysical or unreadable become missing, with a warning. A limit, a range
 #' or a photometric estimate is never read as a redshift.
 #'
-#' @param path A file separated by commas, semicolons, tabs, bars or spaces.
+#' @param path A file separated by commas, semicolons, tabs, bars or spaces, or the name of one of
+#'   the [data_sets()].
+#' @param join Paths or names of other catalogues, from which [join_catalogs()] fills the gaps.
+#' @param decimal `"."` or `","`, for a table in which `1,234` could mean either of two numbers.
 #' @param table A data frame with one row for each burst.
 #' @return A data frame that starts with `grb` and `z`. Its attribute `rejected` lists the cells
 #'   made missing, and `notes` says what else was assumed or left out.
 #' @examples
 #' clean_catalog(data.frame(GRB = c("050315", "060218"), Redshift = c(1.5, 0.5), T90 = 40))
 #' @export
-read_catalog <- function(path) {
-  clean_catalog(read_cells(path))
+read_catalog <- function(path, join = NULL, decimal = NULL) {
+  if (!is.character(path) || length(path) != 1) stop_input("path must be one path or name.")
+  catalog <- clean_parts(read_parts(if (is_data_set(path)) fetch_data_set(path) else path), decimal)
+  catalog <- correct_data_set(catalog, path)
+  for (other in join) {
+    catalog <- join_catalogs(catalog, suppressWarnings(read_catalog(other)), !is_data_set(other))
+  }
+  catalog
 }
 
 #' @rdname read_catalog
 #' @export
-clean_catalog <- function(table) {
+clean_catalog <- function(table, decimal = NULL) {
   earlier <- attr(table, "notes")
-  table <- tidy_cells(table)
+  if (!is.null(decimal)) check_choice(decimal, "decimal", c(".", ","))
+  table <- with_decimal_points(tidy_cells(table), decimal)
   headers <- match_headers(names(table))
   name_column <- find_name_column(table, headers)
   columns <- catalog_columns()
@@ -64,7 +74,7 @@ tidy_cells <- function(table) {
     stop_input("The catalogue has ", nrow(table), " rows; the limit is 100,000. Split it.")
   }
   trim <- function(x) trimws(as.character(x), whitespace = "[\\h\\v]")
-  cells <- lapply(table, function(x) if (is.numeric(x)) as.numeric(x) else trim(x))
+  cells <- lapply(table, function(x) if (is.numeric(x)) as.numeric(x) else plain_numbers(trim(x)))
   headers <- trim(names(table))
   unnamed <- is.na(headers) | grepl("^(Unnamed: \\d+)?$", headers)
   headers[unnamed] <- paste("column", which(unnamed))
@@ -77,7 +87,7 @@ tidy_cells <- function(table) {
   rownames(tidy) <- rownames(table)
   tidy <- tidy[Reduce(`|`, filled, logical(nrow(tidy))), , drop = FALSE]
   if (!nrow(tidy)) stop_input("The catalogue has no bursts.")
-  with_decimal_points(tidy)
+  tidy
 }
 
 find_name_column <- function(table, headers) {
@@ -94,41 +104,6 @@ burst_names <- function(cells, rows) {
   # A spreadsheet or a CSV reader has made the date 050315 a number.
   if (!any(grepl("^\\d{1,4}$", text))) text <- sub("^(\\d(0[1-9]|1[0-2])[0-3]\\d)$", "0\\1", text)
   ifelse(is.na(cells) | !nzchar(text), paste("row", rows), text)
-}
-
-#' Match bursts between catalogues
-#'
-#' `burst_key()` gives the form in which names are compared. `join_catalogs()` fills a catalogue's
-#' missing features from another's rows for the same bursts. It never takes a redshift, nor a
-#' plateau feature, which belongs to one waveband.
-#'
-#' @param names Burst names.
-#' @param catalog,other Catalogues, as [clean_catalog()] takes them.
-#' @return The keys, or `catalog` with more of its features known.
-#' @examples
-#' burst_key(c("GRB 050315", "050315A"))
-#' @export
-join_catalogs <- function(catalog, other) {
-  rejected <- attr(catalog, "rejected")
-  catalog <- clean_catalog(catalog)
-  rejected <- rbind(rejected, attr(catalog, "rejected"))
-  other <- suppressWarnings(clean_catalog(other)) # most of its rejected cells concern other bursts
-  rows <- match(burst_key(catalog$grb), burst_key(other$grb))
-  if (all(is.na(rows))) warn_user("The two catalogues have no burst name in common.")
-  for (feature in intersect(columns_with_role("general", "optional"), names(other))) {
-    gaps <- if (feature %in% names(catalog)) is.na(catalog[[feature]]) else !logical(length(rows))
-    for (name in intersect(c(feature, error_name(feature)), names(other))) {
-      catalog[[name]] <- ifelse(gaps, other[[name]][rows], catalog[[name]] %||% NA_real_)
-    }
-  }
-  note <- sprintf("%d of %d bursts are in the joined table.", sum(!is.na(rows)), length(rows))
-  structure(catalog, notes = c(attr(catalog, "notes"), note), rejected = rejected)
-}
-
-#' @rdname join_catalogs
-#' @export
-burst_key <- function(names) {
-  sub("^(\\d{6})$", "\\1A", sub("^GRB[ _]*", "", toupper(names)))
 }
 
 # A user's own column is numeric if all of it is, unless leading zeros mark it as a label.
@@ -173,22 +148,4 @@ drop_stray_rows <- function(catalog, known) {
     if (any(remark)) paste0("Rows skipped as not bursts: ", listing(catalog$grb[remark]), "."),
     if (any(repeated)) paste0("Repeated rows count once: ", listing(catalog$grb[repeated]), ".")
   ))
-}
-
-#' Correct three redshifts in the optical catalogue
-#'
-#' The optical catalogue of Dainotti et al. (2024) contradicts the other public tables for 061021A,
-#' 101225A and 120119A. This puts in the values of NASA's Swift table.
-#'
-#' @param catalog A catalogue from [read_catalog()].
-#' @return The catalogue, with a note for each change.
-#' @examples
-#' correct_optical(clean_catalog(data.frame(grb = "061021A", z = 3, T90 = 46)))
-#' @export
-correct_optical <- function(catalog) {
-  z <- c("061021A" = 0.3463, "101225A" = 0.847, "120119A" = 1.728)[burst_key(catalog$grb)]
-  rows <- which(z != catalog$z)
-  notes <- sprintf("%s has z = %g in place of %g.", catalog$grb[rows], z[rows], catalog$z[rows])
-  catalog$z[rows] <- z[rows]
-  structure(catalog, notes = c(attr(catalog, "notes"), notes))
 }

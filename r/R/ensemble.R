@@ -72,7 +72,9 @@ shrunken_weights <- function(favourite, strength = 10) {
     rows <- rbind(errors, diag(pull, length(risk)), 100)
     rows[, as.logical(given$errorsInLibrary)] <- 0
     target <- c(0 * given$Y, pull * (seq_along(risk) == favourite), 100)
-    solved <- solve_nnls(rows, target, given$libraryNames, FALSE, 1)
+    solved <- solve_nnls(
+      Z = rows, Y = target, libraryNames = given$libraryNames, verbose = FALSE, obsWeights = 1
+    )
     list(cvRisk = risk, coef = solved$coef)
   }
   method

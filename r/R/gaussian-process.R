@@ -3,7 +3,7 @@
 # alone it is ridge regression.
 
 # The smooth part is spanned by at most this many rows, so the cost is linear in the bursts.
-n_landmarks <- 80
+n_inducing_points <- 80
 
 gaussian_kernel <- function(a, b, length) {
   exp((tcrossprod(a, b) - rowSums(a^2) / 2 - rep(rowSums(b^2) / 2, each = nrow(a))) / length^2)
@@ -11,7 +11,7 @@ gaussian_kernel <- function(a, b, length) {
 
 fit_gaussian_process <- function(x, y) {
   p <- ncol(x)
-  points <- x[unique(round(seq(1, nrow(x), length.out = n_landmarks))), , drop = FALSE]
+  points <- x[unique(round(seq(1, nrow(x), length.out = n_inducing_points))), , drop = FALSE]
   best <- evidence_ridge(x / sqrt(p), y)
   fitted <- list(coefficients = c(best$intercept, best$slopes / sqrt(p)))
   for (width in c(1, 2)) {

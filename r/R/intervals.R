@@ -5,10 +5,12 @@
 # where `variance` is what a burst's own errors and gaps do to its prediction, and u follows the
 # ensemble's standardised out-of-fold residuals.
 
-calibrate <- function(y, predicted, variance) {
+least_in_group <- 25
+
+calibrate <- function(y, predicted, variance, z_max = highest_redshift(y)) {
   residual <- y - predicted
   center <- mean(predicted)
-  spread <- stats::sd(y)
+  spread <- max(stats::sd(y), 1e-4)
   total <- max(mean(residual^2), 1e-8)
   # The scatter may grow with the prediction. The prior keeps that slope at zero in small samples.
   deviance <- function(theta) {
@@ -20,17 +22,44 @@ calibrate <- function(y, predicted, variance) {
     scatter = sqrt(total) * exp(theta[1]), slope = theta[2] / spread, center = center
   )
   scores <- residual / predictive_sd(calibration, predicted, variance)
-  # No burst is known beyond z = 10, so the tail stops there unless the training set goes further.
-  z_max <- max(10, to_redshift(max(y)) + 1)
-  c(calibration, list(z_max = z_max, scores = sort(scores - mean(scores))))
+  c(calibration, list(z_max = z_max, scores = smooth_scores(scores)))
+}
+
+# No burst is known beyond z = 10, so the tail stops there unless the training set goes further.
+highest_redshift <- function(y) max(10, to_redshift(max(y)) + 1)
+
+# A calibration for each group, with the `offset` of its mean, if every group is large enough.
+calibrate_groups <- function(y, predicted, variance, group) {
+  members <- split(seq_along(y), group)
+  if (length(members) < 2 || min(lengths(members)) < least_in_group) {
+    return(NULL)
+  }
+  lapply(members, function(rows) {
+    offset <- mean(y[rows] - predicted[rows])
+    shifted <- predicted[rows] + offset
+    c(calibrate(y[rows], shifted, variance[rows], highest_redshift(y)), offset = offset)
+  })
+}
+
+# The n quantiles, at i / (n + 1), of a Gaussian kernel estimate with the scores' own variance. The
+# scores themselves would give a density as ragged as their spacing.
+smooth_scores <- function(scores) {
+  n <- length(scores)
+  scores <- scores - mean(scores)
+  width <- stats::bw.nrd0(scores)
+  grid <- seq(min(scores) - 3 * width, max(scores) + 3 * width, length.out = 1000)
+  below <- vapply(grid, function(u) mean(stats::pnorm(u, scores, width)), 0)
+  quantiles <- stats::approx(below, grid, seq_len(n) / (n + 1), ties = "ordered")$y
+  quantiles / sqrt(1 + width^2 / stats::var(scores))
 }
 
 predictive_sd <- function(calibration, mean, variance) {
   sqrt((calibration$scatter * exp(calibration$slope * (mean - calibration$center)))^2 + variance)
 }
 
-# Quantiles of y: a row for each burst and a column for each probability.
-predictive_quantiles <- function(calibration, mean, variance, probabilities) {
+# The distributions of bursts that share a calibration, as two functions. Each takes one vector for
+# all the bursts, and returns a matrix with a row for each burst.
+predictive_distribution <- function(calibration, mean, variance) {
   n <- length(calibration$scores)
   # A new score falls below the i-th of n with probability i / (n + 1). Student's t carries the
   # curve between the scores and past the last of them.
@@ -39,13 +68,38 @@ predictive_quantiles <- function(calibration, mean, variance, probabilities) {
   t <- extend(stats::qt(seq_len(n) / (n + 1), n - 1))
   scores <- extend(calibration$scores + 1e-9 * seq_len(n))
   sd <- predictive_sd(calibration, mean, variance)
-  below <- function(z) {
-    stats::pt(stats::approx(scores, t, (to_log(z) - mean) / sd, rule = 2)$y, n - 1)
+  # `lower` chooses the tail, so that a small probability is never a difference from one.
+  tail <- function(y, lower) {
+    u <- stats::approx(scores, t, outer(-mean, y, `+`) / sd, rule = 2)$y
+    matrix(stats::pt(u, n - 1, lower.tail = lower), length(mean))
   }
-  limits <- c(redshift_limits()[1], calibration$z_max)
-  p <- below(limits[1]) + outer(below(limits[2]) - below(limits[1]), probabilities)
-  y <- mean + sd * matrix(stats::approx(t, scores, stats::qt(p, n - 1), rule = 2)$y, nrow(p))
-  clamp(y, to_log(limits[1]), to_log(limits[2]))
+  limits <- to_log(c(redshift_limits()[1], calibration$z_max))
+  ends <- tail(limits, TRUE)
+  inside <- ends[, 2] - ends[, 1]
+  list(
+    quantile = function(probabilities) {
+      p <- ends[, 1] + outer(inside, probabilities)
+      y <- mean + sd * matrix(stats::approx(t, scores, stats::qt(p, n - 1), rule = 2)$y, nrow(p))
+      clamp(y, limits[1], limits[2])
+    },
+    between = function(low, high) {
+      low <- clamp(low, limits[1], limits[2])
+      high <- clamp(high, limits[1], limits[2])
+      left <- tail(high, TRUE) - tail(low, TRUE)
+      ifelse(outer(mean, low, `<`), tail(low, FALSE) - tail(high, FALSE), left) / inside
+    },
+    limits = limits
+  )
+}
+
+# The density per unit z, as a mean over 0.01 on either side in y.
+redshift_density <- function(distribution, z) {
+  y <- to_log(z)
+  low <- pmax(y - 0.01, distribution$limits[1])
+  high <- pmin(y + 0.01, distribution$limits[2])
+  inside <- y >= distribution$limits[1] & y <= distribution$limits[2]
+  per_z <- ifelse(inside, 1 / ((high - low) * (1 + z) * log(10)), 0)
+  t(t(distribution$between(low, high)) * per_z)
 }
 
 redshift_limits <- function() {

@@ -1,4 +1,4 @@
-format_version <- 1
+format_version <- 2
 
 #' Save and load a redshift model
 #'
@@ -38,9 +38,9 @@ model_content <- function(model) {
     learner[c("center", "scale")] <- lapply(learner[c("center", "scale")], I)
     learner
   })
-  large <- c("grb", "z", "imputed", "tables")
+  large <- c("grb", "z", "out_of_fold", "imputed", "tables")
   head <- list(kind = "redshift model", format_version = format_version)
-  c(head, model[setdiff(names(model), large)], model[large])
+  c(head, model[setdiff(names(model), large)], model[intersect(large, names(model))])
 }
 
 model_from_json <- function(text, source = "The model") {
@@ -49,10 +49,11 @@ model_from_json <- function(text, source = "The model") {
   if (!is.list(content) || !identical(content[["kind"]], "redshift model")) {
     stop_input(source, " is not a redshift model saved by grbstat, or is damaged.")
   }
-  if (!isTRUE(all.equal(content[["format_version"]], format_version))) {
+  version <- content[["format_version"]]
+  if (!is_number(version) || !version %in% seq_len(format_version)) {
     stop_input(
-      source, " has format version ", listing(unlist(content[["format_version"]])),
-      ", and this grbstat reads version ", format_version, ". Upgrade grbstat."
+      source, " has format version ", listing(unlist(version)),
+      ", and this grbstat reads versions up to ", format_version, ". Upgrade grbstat."
     )
   }
   damaged <- function(e) stop_input(source, " is damaged: ", conditionMessage(e), ".")
@@ -68,7 +69,6 @@ restore_model <- function(content) {
     matrix(numbers(list(tables = rows), "tables", length(z) * p), ncol = p, byrow = TRUE,
            dimnames = list(NULL, features))
   }
-  calibration <- content[["calibration"]]
   model <- list(
     protocol = strings(content, "protocol"),
     seed = check_count(numbers(content, "seed", 1), "seed", 0, .Machine$integer.max),
@@ -76,11 +76,7 @@ restore_model <- function(content) {
     typical_errors = numbers(content, "typical_errors", p),
     learners = lapply(content[["learners"]], restore_learner, features),
     correction = numbers(content, "correction", 2),
-    calibration = list(
-      scatter = numbers(calibration, "scatter", 1), slope = numbers(calibration, "slope", 1),
-      center = numbers(calibration, "center", 1), z_max = numbers(calibration, "z_max", 1),
-      scores = numbers(calibration, "scores", length(z))
-    ),
+    calibration = restore_calibration(content[["calibration"]], length(z)),
     versions = lapply(content[["versions"]], as.character),
     notes = as.character(unlist(content[["notes"]])),
     grb = strings(content, "grb"),
@@ -88,13 +84,31 @@ restore_model <- function(content) {
     imputed = table(content[["imputed"]]) != 0,
     tables = lapply(content[["tables"]], table)
   )
+  # Format version 1 has neither of these.
+  if (length(content[["out_of_fold"]])) {
+    model$out_of_fold <- numbers(content, "out_of_fold", length(z))
+  }
+  if (length(content[["groups"]])) {
+    model$groups <- lapply(content[["groups"]], function(group) {
+      c(restore_calibration(group), offset = numbers(group, "offset", 1))
+    })
+  }
   stopifnot(
     "it has no training tables" = length(model$tables) > 0 && all(z > 0),
-    "its weights do not add up to 1" = abs(sum(learner_table(model$learners)$weight) - 1) < 1e-6,
-    "its calibration is not valid" =
-      model$calibration$scatter > 0 && !is.unsorted(model$calibration$scores)
+    "its weights do not add up to 1" = abs(sum(learner_table(model$learners)$weight) - 1) < 1e-6
   )
   structure(model, class = "grbstat_model")
+}
+
+restore_calibration <- function(content, n = NULL) {
+  fields <- c(scatter = "scatter", slope = "slope", center = "center", z_max = "z_max")
+  calibration <- lapply(fields, numbers, content = content, count = 1)
+  calibration$scores <- numbers(content, "scores", n)
+  stopifnot(
+    "its calibration is not valid" = calibration$scatter > 0 && length(calibration$scores) > 2 &&
+      !is.unsorted(calibration$scores)
+  )
+  calibration
 }
 
 restore_learner <- function(content, features) {

@@ -1,4 +1,7 @@
 n_draws <- 100
+interval_columns <- c("z_lower68", "z_upper68", "z_lower95", "z_upper95")
+distant_redshifts <- 4:6
+tail_columns <- paste0("p_z_above_", distant_redshifts)
 
 #' Predict redshifts
 #'
@@ -10,55 +13,135 @@ n_draws <- 100
 #' @return The catalogue's columns, and:
 #' * `z_pred`, the estimate, which has the least squared error in log10(1 + z);
 #' * `z_lower68`, `z_upper68`, `z_lower95` and `z_upper95`, central intervals;
+#' * `p_z_above_4`, `p_z_above_5` and `p_z_above_6`, the probabilities of a distant burst;
+#' * `no_better_than_mean`, whether the features say next to nothing of this burst's redshift;
+#' * `reason`, why a row has no estimate, as for a short burst;
+#' * `z_out_of_fold`, the cross-validated estimate, for a burst that the model was trained on;
 #' * `n_imputed`, how many of the model's features the burst lacks;
 #' * `outside_training` and `outside_features`, whether and where it leaves the training range;
 #' * `z_draw_001` to `z_draw_100`, equally probable redshifts in an order of the burst's own.
+#' @section Colours:
+#' A column `z_photometry_draws` may hold draws of z from a burst's colours alone, parted by spaces,
+#' under a prior flat in log(1 + z) from z = 0.01 to 12. That prior is divided out, and the result
+#' follows both kinds of evidence. Where a column `uvot_in_photometry` is true, `uvot_band` is left
+#' out, so that UVOT's magnitudes do not count twice.
 #' @examples
 #' model <- train_redshift(simulate_catalog(40), features = c("log10_Fa", "log10_Ta"))
 #' predict_redshift(model, data.frame(log10_Fa = -12.5, log10_Ta = 3.9))[1:9]
 #' @export
 predict_redshift <- function(model, catalog) {
+  catalog <- checked_bursts(model, catalog)
+  predictions <- predict_bursts(model, catalog)
+  class(predictions) <- c("grbstat_predictions", "data.frame")
+  structure(predictions, notes = attr(catalog, "notes"))
+}
+
+checked_bursts <- function(model, catalog) {
   if (!inherits(model, "grbstat_model")) {
     stop_input("model must come from train_redshift() or load_model().")
   }
   catalog <- clean_catalog(catalog)
   absent <- setdiff(model$features, names(catalog))
-  if (length(absent) == length(model$features)) {
+  if (length(absent) == length(model$features) && !"z_photometry_draws" %in% names(catalog)) {
     stop_input("The catalogue has none of the model's features: ", listing(absent), ".")
   }
   if (length(absent)) {
     warn_user("The catalogue has no ", listing(absent), "; imputing them widens the intervals.")
   }
-  warn_if_shifted(model, feature_matrix(catalog, model$features))
-  structure(predict_bursts(model, catalog), notes = attr(catalog, "notes"))
+  warn_if_shifted(model, feature_matrix(catalog[!is_short(catalog), ], model$features))
+  catalog
+}
+
+# The features `x` that count, with each burst's `mean`, `variance` and calibration `group`.
+burst_moments <- function(model, catalog) {
+  x <- feature_matrix(catalog, model$features)
+  x[uvot_in_photometry(catalog), model$features == "uvot_band"] <- NA
+  moments <- predictive_moments(model, x, feature_matrix(catalog, error_name(model$features)))
+  group <- uvot_group(x)
+  group[!group %in% names(model$groups)] <- "all"
+  list(x = x, mean = moments$mean + group_offsets(model, group), variance = moments$variance,
+       group = group)
+}
+
+group_offsets <- function(model, group) {
+  offsets <- vapply(model$groups, `[[`, 0, "offset")[group]
+  unname(replace(offsets, is.na(offsets), 0))
+}
+
+group_calibration <- function(model, group) model$groups[[group]] %||% model$calibration
+
+# A matrix with a row for each burst, from a function of a group's distribution and means.
+by_calibration <- function(model, bursts, describe) {
+  members <- split(seq_along(bursts$mean), bursts$group)
+  parts <- Map(function(rows, group) {
+    mean <- bursts$mean[rows]
+    calibration <- group_calibration(model, group)
+    describe(predictive_distribution(calibration, mean, bursts$variance[rows]), mean)
+  }, members, names(members))
+  do.call(rbind, parts)[order(unlist(members)), , drop = FALSE]
 }
 
 predict_bursts <- function(model, catalog) {
-  x <- feature_matrix(catalog, model$features)
-  moments <- predictive_moments(model, x, feature_matrix(catalog, error_name(model$features)))
-  quantiles <- function(p) {
-    predictive_quantiles(model$calibration, moments$mean, moments$variance, p)
+  bursts <- burst_moments(model, catalog)
+  table <- by_calibration(model, bursts, function(distribution, mean) {
+    # Next to z = 0 the distribution is cut, and the estimate has to follow it.
+    quartiles <- distribution$quantile(c(0.25, 0.75))
+    describe_distribution(distribution, clamp(mean, quartiles[, 1], quartiles[, 2]))
+  })
+  is_draw <- startsWith(colnames(table), "z_draw_")
+  no_better <- no_better_than_mean(model, to_log(table[, is_draw, drop = FALSE]))
+  colours <- photometry_draws(catalog)
+  for (i in which(lengths(colours) > 0)) {
+    calibration <- group_calibration(model, bursts$group[i])
+    calibration$z_max <- max(calibration$z_max, 1.01 * reference_range[2])
+    features <- predictive_distribution(calibration, bursts$mean[i], bursts$variance[i])
+    joint <- with_photometry(features, colours[[i]])
+    table[i, ] <- describe_distribution(joint, joint$mean)
   }
-  draws <- quantiles(stats::ppoints(n_draws))
-  bounds <- quantiles(c(0.16, 0.84, 0.025, 0.975))
-  colnames(bounds) <- c("z_lower68", "z_upper68", "z_lower95", "z_upper95")
+  short <- is_short(catalog)
+  table[short, ] <- NA
   range <- training_range(model)
-  outside <- t(t(x) < range[1, ] | t(x) > range[2, ])
+  outside <- t(t(bursts$x) < range[1, ] | t(bursts$x) > range[2, ])
+  trained <- match(burst_key(catalog$grb), burst_key(model$grb))
+  trained[!(abs(model$z[trained] - catalog$z) < 0.01) %in% TRUE] <- NA # unnamed rows are numbered
+  if (!"z_pred" %in% names(catalog)) names(catalog)[names(catalog) == "reason"] <- "own_reason"
   data.frame(
     catalog[!is_prediction_column(names(catalog))],
-    # Next to z = 0 the distribution is cut, and the estimate has to follow it.
-    z_pred = to_redshift(clamp(moments$mean, drop(quantiles(0.25)), drop(quantiles(0.75)))),
-    to_redshift(bounds),
-    n_imputed = as.integer(rowSums(is.na(x))),
+    table[, !is_draw, drop = FALSE],
+    no_better_than_mean = no_better & !short,
+    reason = ifelse(short, "A short burst (T90 of 2 s or less): the model is of long ones.", ""),
+    z_out_of_fold = to_redshift(as.numeric(model$out_of_fold)[trained]),
+    n_imputed = as.integer(rowSums(is.na(bursts$x))),
     outside_training = rowSums(outside, na.rm = TRUE) > 0,
     outside_features = apply(outside, 1, function(row) toString(model$features[which(row)])),
-    shuffle_draws(signif(to_redshift(draws), 5), catalog$grb),
+    shuffle_draws(signif(table[, is_draw, drop = FALSE], 5), catalog$grb),
     check.names = FALSE, row.names = NULL
   )
 }
 
+describe_distribution <- function(distribution, estimate) {
+  table <- cbind(
+    to_redshift(cbind(estimate, distribution$quantile(c(0.16, 0.84, 0.025, 0.975)))),
+    distribution$between(to_log(distant_redshifts), rep(Inf, length(distant_redshifts))),
+    to_redshift(distribution$quantile(stats::ppoints(n_draws)))
+  )
+  draws <- sprintf("z_draw_%03d", seq_len(n_draws))
+  colnames(table) <- c("z_pred", interval_columns, tail_columns, draws)
+  table
+}
+
+# The expected error is at least 90% of that of guessing the training mean, both for this burst and
+# for a training burst: the distribution is neither narrower than the training set's nor elsewhere.
+no_better_than_mean <- function(model, draws) {
+  y <- to_log(model$z)
+  own <- rowMeans((draws - rowMeans(draws))^2)
+  own >= 0.9^2 * pmax(stats::var(y), rowMeans((draws - mean(y))^2))
+}
+
 is_prediction_column <- function(names) {
-  grepl("^(z_(pred|(lower|upper)(68|95)|draw_\\d+)|n_imputed|outside_(training|features))$", names)
+  others <- c("no_better_than_mean", "reason", "n_imputed", "outside_training", "outside_features")
+  names %in% c("z_pred", "z_out_of_fold", interval_columns, tail_columns, others) |
+    grepl("^z_draw_\\d+$", names)
 }
 
 training_range <- function(model) apply(model$tables[[1]], 2, range)
@@ -98,7 +181,6 @@ shuffle_draws <- function(draws, names) {
     set.seed(hash(keys[i]))
     draws[i, ] <- sample(draws[i, ])
   })
-  colnames(draws) <- sprintf("z_draw_%03d", seq_len(ncol(draws)))
   draws
 }
 

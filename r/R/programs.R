@@ -12,6 +12,7 @@ run_program <- function(name, words = commandArgs(trailingOnly = TRUE)) {
     )
     given <- optparse::parse_args(parser, words, positional_arguments = TRUE)
     options <- given$options
+    options$join <- repeated_option(words, "--join")
     if (length(given$args) != program$n_files || is.null(options[["out"]])) {
       stop_input("Expected ", program$usage, ". See --help.")
     }
@@ -29,8 +30,15 @@ run_program <- function(name, words = commandArgs(trailingOnly = TRUE)) {
   0
 }
 
+# optparse keeps only the last value of an option that is given twice.
+repeated_option <- function(words, name) {
+  attached <- startsWith(words, paste0(name, "="))
+  values <- ifelse(attached, substring(words, nchar(name) + 2), c(words[-1], NA))
+  values[attached | words == name]
+}
+
 programs <- function() {
-  files <- c("out", "overwrite", "join")
+  files <- c("out", "overwrite", "join", "decimal")
   settings <- c(files, "correct-optical", "protocol", "features", "include", "imputations", "seed")
   list(
     train = list(
@@ -56,7 +64,8 @@ program_option <- function(name) {
   option <- list(
     out = c("character", "Where to write the result."),
     overwrite = c("logical", "Replace what --out already holds."),
-    join = c("character", "Take missing features from this catalogue, such as Swift's table."),
+    join = c("character", "Fill the gaps from this catalogue, such as swift. May be repeated."),
+    decimal = c("character", "The decimal mark, if it is in doubt."),
     "correct-optical" = c("logical", "Correct three redshifts of the paper's optical catalogue."),
     protocol = c("character", "nested (the default), or paper."),
     features = c("character", "Use only these columns: A,B,C."),
@@ -76,9 +85,8 @@ program_option <- function(name) {
 }
 
 program_catalog <- function(path, options) {
-  catalog <- read_catalog(path)
-  if (isTRUE(options[["correct-optical"]])) catalog <- correct_optical(catalog)
-  if (is.null(options$join)) catalog else join_catalogs(catalog, read_cells(options$join))
+  catalog <- read_catalog(path, options$join, options$decimal)
+  if (isTRUE(options[["correct-optical"]])) correct_optical(catalog) else catalog
 }
 
 call_with_options <- function(fun, path, options) {
@@ -97,10 +105,19 @@ run_predict <- function(paths, options) {
   refuse_existing(options$out, options$overwrite)
   table <- predict_redshift(load_model(paths[1]), program_catalog(paths[2], options))
   write_table(table, options$out, options$overwrite)
-  c(attr(table, "notes"), sprintf(
-    "Bursts: %d. Outside the training range: %d. Saved in %s",
-    nrow(table), sum(table$outside_training), options$out
-  ))
+  counts <- paste(describe_predictions(table), collapse = " ")
+  c(attr(table, "notes"), paste(counts, "Saved in", options$out))
+}
+
+describe_predictions <- function(table) {
+  estimated <- !is.na(table$z_pred)
+  count <- function(flags) sum(as.logical(flags) & estimated)
+  c(
+    sprintf("Bursts: %d.", nrow(table)),
+    sprintf("Outside the training range: %d.", count(table$outside_training)),
+    sprintf("Features no better than the mean: %d.", count(table$no_better_than_mean)),
+    sprintf("Short bursts, left blank: %d.", sum(!estimated))[any(!estimated)]
+  )
 }
 
 run_validate <- function(paths, options) {

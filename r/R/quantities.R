@@ -22,6 +22,8 @@ read_quantity <- function(table, headers, column) {
     parts[bounds] <- lapply(table[bounds], parse_numbers)
     half_width <- abs(parts[[bounds[2]]]$value - parts[[bounds[1]]]$value) / 2
     result[[error_name(column$name)]] <- replace(half_width, is.na(value$value), NA)
+  } else if (column$role != "redshift" && !all(is.na(value$error))) {
+    result[[error_name(column$name)]] <- read_errors(value$error, source, column, value)$value
   }
   twins <- setdiff(headers$header[headers$name %in% column$name & headers$part %in% "value"],
                    source$header)

@@ -4,12 +4,14 @@ least_bursts <- 10
 most_training_bursts <- 5000
 most_features <- 40
 
-# Long bursts with a redshift. A burst of unknown duration is taken to be long, as most are.
+# A burst of unknown duration is taken to be long, as most are.
+is_short <- function(catalog) (feature_matrix(catalog, "log10_T90")[, 1] <= log10(2)) %in% TRUE
+
+# Long bursts with a redshift.
 training_bursts <- function(catalog) {
   catalog <- clean_catalog(catalog)
   unknown <- is.na(catalog$z)
-  short <- !unknown & feature_matrix(catalog, "log10_T90")[, 1] <= log10(2)
-  short <- short %in% TRUE
+  short <- !unknown & is_short(catalog)
   bursts <- catalog[!unknown & !short, , drop = FALSE]
   if (nrow(bursts) < least_bursts || nrow(bursts) > most_training_bursts) {
     stop_input(
@@ -76,7 +78,7 @@ feature_matrix <- function(catalog, features) {
     if (length(unread)) warn_user(name, " is not a number for ", listing(unread), ".")
     parsed$value
   })
-  matrix(unlist(columns), nrow(catalog), dimnames = list(NULL, features))
+  matrix(unlist(columns), nrow(catalog), length(features), dimnames = list(NULL, features))
 }
 
 # Leaves out the features from which nothing can be learnt, and says so.

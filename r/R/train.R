@@ -73,8 +73,10 @@ fit_model <- function(bursts, settings, seed) {
     versions = package_versions()
   ))
   variance <- predictive_moments(model, x, errors)$variance
-  model$calibration <- calibrate(y, bound_response(model, model$out_of_fold), variance)
-  model$out_of_fold <- NULL
+  predicted <- bound_response(model, unname(model$out_of_fold))
+  model$calibration <- calibrate(y, predicted, variance)
+  model$groups <- calibrate_groups(y, predicted, variance, uvot_group(x))
+  model$out_of_fold <- predicted + group_offsets(model, uvot_group(x))
   structure(model, class = "grbstat_model")
 }
 

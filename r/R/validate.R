@@ -12,7 +12,8 @@
 #'   `weights`, each feature's `importance`, `settings` and `notes`.
 #'
 #'   The nested protocol adds `coverage68`, `coverage95` and `rmse_log_mean`, the error of always
-#'   predicting the training mean, to the metrics.
+#'   predicting the training mean, to the metrics. Its `groups` give those scores for the bursts that
+#'   UVOT saw or missed, and for those marked `no_better_than_mean`.
 #'
 #'   The paper's protocol gives its last stage's metrics, and adds `stages` (the metrics of each,
 #'   whether it used the true redshift, and `r_shuffled`, what it makes of shuffled predictions),
@@ -145,9 +146,28 @@ finish_nested <- function(plan, results) {
       interval_coverage(predictions),
       rmse_log_mean = error_summary(to_log(predictions$z), means)$rmse
     ),
+    groups = group_scores(predictions, means),
     weights = average_by_first(stack_results(results, "weights")),
     importance = average_by_first(stack_results(results, "importance"))
   )
+}
+
+# The scores of all the bursts, and of those that UVOT saw, missed or left no better than the mean.
+group_scores <- function(predictions, means) {
+  rows <- seq_len(nrow(predictions))
+  members <- c(
+    list(all = rows), split(rows, uvot_group(feature_matrix(predictions, "uvot_band"))),
+    list(no_better_than_mean = which(predictions$no_better_than_mean))
+  )
+  members <- members[lengths(members) > 1]
+  scores <- lapply(members, function(rows) {
+    y <- to_log(predictions$z[rows])
+    data.frame(
+      n = length(rows), rmse_log = error_summary(y, to_log(predictions$z_pred[rows]))$rmse,
+      rmse_log_mean = error_summary(y, means[rows])$rmse, interval_coverage(predictions[rows, ])
+    )
+  })
+  data.frame(group = names(members), do.call(rbind, scores), row.names = NULL)
 }
 
 stack_results <- function(results, name) do.call(rbind, lapply(results, `[[`, name))

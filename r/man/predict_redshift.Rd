@@ -16,6 +16,10 @@ The catalogue's columns, and:
 \itemize{
 \item \code{z_pred}, the estimate, which has the least squared error in log10(1 + z);
 \item \code{z_lower68}, \code{z_upper68}, \code{z_lower95} and \code{z_upper95}, central intervals;
+\item \code{p_z_above_4}, \code{p_z_above_5} and \code{p_z_above_6}, the probabilities of a distant burst;
+\item \code{no_better_than_mean}, whether the features say next to nothing of this burst's redshift;
+\item \code{reason}, why a row has no estimate, as for a short burst;
+\item \code{z_out_of_fold}, the cross-validated estimate, for a burst that the model was trained on;
 \item \code{n_imputed}, how many of the model's features the burst lacks;
 \item \code{outside_training} and \code{outside_features}, whether and where it leaves the training range;
 \item \code{z_draw_001} to \code{z_draw_100}, equally probable redshifts in an order of the burst's own.
@@ -25,6 +29,14 @@ The catalogue's columns, and:
 Each burst's gaps are filled, and its values moved by their errors, 100 times. The spread of the
 predictions joins the model's own scatter. A burst gets the same answer alone or in a batch.
 }
+\section{Colours}{
+
+A column \code{z_photometry_draws} may hold draws of z from a burst's colours alone, parted by spaces,
+under a prior flat in log(1 + z) from z = 0.01 to 12. That prior is divided out, and the result
+follows both kinds of evidence. Where a column \code{uvot_in_photometry} is true, \code{uvot_band} is left
+out, so that UVOT's magnitudes do not count twice.
+}
+
 \examples{
 model <- train_redshift(simulate_catalog(40), features = c("log10_Fa", "log10_Ta"))
 predict_redshift(model, data.frame(log10_Fa = -12.5, log10_Ta = 3.9))[1:9]

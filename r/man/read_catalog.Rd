@@ -5,12 +5,17 @@
 \alias{clean_catalog}
 \title{Read a catalogue of bursts}
 \usage{
-read_catalog(path)
+read_catalog(path, join = NULL, decimal = NULL)
 
-clean_catalog(table)
+clean_catalog(table, decimal = NULL)
 }
 \arguments{
-\item{path}{A file separated by commas, semicolons, tabs, bars or spaces.}
+\item{path}{A file separated by commas, semicolons, tabs, bars or spaces, or the name of one of
+the \code{\link[=data_sets]{data_sets()}}.}
+
+\item{join}{Paths or names of other catalogues, from which \code{\link[=join_catalogs]{join_catalogs()}} fills the gaps.}
+
+\item{decimal}{\code{"."} or \code{","}, for a table in which \verb{1,234} could mean either of two numbers.}
 
 \item{table}{A data frame with one row for each burst.}
 }

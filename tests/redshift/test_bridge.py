@@ -55,6 +55,16 @@ def test_missing_integers_logicals_and_text_come_back_missing():
     assert bridge._from_r(r.StrSexpVector(["NA", r.NA_Character])).tolist() == ["NA", None]
 
 
+def test_vectors_from_r_cost_no_references_to_none():
+    """Python 3.11 aborts when they run out, as it did with rpy2's memoryview."""
+    r = bridge._r()
+    vectors = [r.FloatSexpVector([1.0]), r.IntSexpVector([1]), r.BoolSexpVector([True])]
+    before = sys.getrefcount(None)
+    for vector in vectors * 300:
+        bridge._from_r(vector)
+    assert sys.getrefcount(None) > before - 100
+
+
 def test_errors_are_python_errors_and_r_prints_nothing(capfd):
     with pytest.raises(InputError, match="n must be a whole number"):
         redshift.simulate(0)

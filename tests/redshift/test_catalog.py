@@ -79,17 +79,16 @@ def test_any_table_gives_values_in_range_or_a_clear_error(columns):
         assert catalog["log10_T90"].dropna().between(-3, 5).all()
 
 
+@pytest.mark.usefixtures("real_data")
 @pytest.mark.parametrize(
     ("name", "bursts", "redshifts"),
-    [("optical", 171, 171), ("xray", 251, 251), ("generalization", 299, 0), ("swift", 1332, 302)],
+    [("optical", 171, 171), ("xray", 251, 251), ("generalization", 299, 0), ("swift", 1552, 326)],
 )
-def test_the_real_catalogues_read_the_same_in_both_languages(real_data, name, bursts, redshifts):
-    path = real_data / DATA_SETS[name]
-    catalog = redshift.read(path)
+def test_the_real_catalogues_read_the_same_in_both_languages(name, bursts, redshifts):
+    catalog = redshift.read(name)
     assert (len(catalog), catalog["z"].count()) == (bursts, redshifts)
-    in_r = call("read_catalog", path=str(path)).set_index("grb")
-    pd.testing.assert_frame_equal(in_r.filter(like="log10_"), catalog.filter(like="log10_"))
-    pd.testing.assert_series_equal(in_r["z"], catalog["z"])
+    in_r = call("read_catalog", path=name).set_index("grb")
+    pd.testing.assert_frame_equal(in_r.select_dtypes("number"), catalog.select_dtypes("number"))
 
 
 @pytest.mark.usefixtures("real_data")
@@ -103,5 +102,7 @@ def test_the_real_catalogues_agree_on_their_common_bursts():
             if column in table:
                 assert (table[column] - swift[column]).abs().median() < 0.06
     assert tables["optical"].loc[["061021A", "120119A"], "z"].tolist() == [0.3463, 1.728]
+    assert (swift["z"] - tables["xray"]["z"]).abs().max() < 0.3
+    assert swift.loc["070521A", "z"] == 2.0865
     assert tables["generalization"]["alpha_err"].isna().all()
     assert np.isnan(tables["generalization"].loc["110414A", "log10_Fa"])

@@ -38,6 +38,17 @@ def test_the_model_describes_itself(model):
     assert "trained on 100 bursts" in repr(model)
 
 
+def test_densities_belong_to_their_bursts(model):
+    catalog, z = redshift.simulate(4, seed=2), np.arange(0.005, 10, 0.01)
+    mass = 0.01 * model.density(catalog, z)
+    above = model.predict(catalog)["p_z_above_4"]
+    pd.testing.assert_series_equal(
+        mass.loc[:, 4:].sum(axis=1), above, atol=0.005, check_names=False
+    )
+    below = 0.01 * model.training_density(z).loc[:2].sum()
+    assert below == pytest.approx((model.redshifts < 2).mean(), abs=0.05)
+
+
 def test_saving_keeps_the_predictions_and_never_overwrites_unasked(model, tmp_path):
     path = tmp_path / "modèle.json"
     model.save(path)
@@ -78,4 +89,6 @@ def test_a_damaged_model_predicts_sanely_or_is_refused(tmp_path_factory, data):
 def test_the_xray_model_predicts_the_whole_generalisation_table():
     table = redshift.train("xray", imputations=3).predict("generalization")
     assert len(table) == 299
-    assert ((table[BOUNDS] > 0) & (table[BOUNDS] <= 10)).all(axis=None)
+    is_short = table["log10_T90"] <= np.log10(2)
+    assert table["z_pred"].isna().equals(is_short)
+    assert ((table[BOUNDS] > 0) & (table[BOUNDS] <= 10))[~is_short].all(axis=None)

@@ -10,7 +10,7 @@ test_that("a damaged or foreign file is refused", {
   text <- model_to_json(train_redshift(simulate_catalog(30), c("Fa", "beta"), imputations = 1))
   expect_refusal(model_from_json(substr(text, 1, 500)), "not a redshift model")
   expect_refusal(model_from_json("[1, 2]"), "not a redshift model")
-  expect_refusal(model_from_json(sub("version\":1", "version\":2", text)), "format version 2")
+  expect_refusal(model_from_json(sub("version\":2", "version\":3", text)), "format version 3")
   content <- jsonlite::parse_json(text)
   needed <- c("features", "seed", "learners", "calibration", "correction", "z", "imputed", "tables")
   for (name in needed) {
