@@ -25,7 +25,6 @@ def afterglow() -> None:
 @click.option(
     "--out", type=options.FOLDER, required=True, help="Folder for the result and report.html."
 )
-@options.z
 @click.option(
     "--config",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
@@ -34,10 +33,9 @@ def afterglow() -> None:
 @click.option("--name", help="The burst's name in figures and tables.")
 @click.option("--likelihood", type=options.choice("gp", "chi2"), help="[default: gp]")
 @click.option("--kernel", help="Covariance of the Gaussian process; 'paper' is the paper's.")
-@options.medium
-@options.structure
+@options.burst
+@options.model
 @options.method
-@options.distance
 @options.priors
 @click.option(
     "--host-law", type=options.choice("mw", "lmc", "smc"), help="Host dust's extinction curve."
@@ -58,6 +56,13 @@ def afterglow() -> None:
     metavar="INPUT KEY=VALUE",
     help="The same, for one of the inputs.",
 )
+@click.option(
+    "--offset",
+    "offsets",
+    multiple=True,
+    metavar="INPUT",
+    help="Fit an error in this file's calibration, as offset_<its name>; may be repeated.",
+)
 @click.option("--limits/--no-limits", default=None, help="Dropping limits biases a fit.")
 @click.option("--lyman-cut/--no-lyman-cut", default=None, help="Drop bands blueward of Lyman α.")
 @options.sampler
@@ -71,11 +76,12 @@ def fit(
     config: Path | None,
     read_all: tuple[str, ...],
     read_file: tuple[tuple[str, str], ...],
+    offsets: tuple[str, ...],
     overwrite: bool,
     quiet: bool,
     **settings: Any,
 ) -> None:
-    """Fit a jet to photometry files or a named data set.
+    """Fit a model to photometry files or a named data set.
 
     A run that was stopped continues when the command is repeated.
 
@@ -84,6 +90,7 @@ def fit(
       grbstat afterglow fit grb990510 --out fit
       grbstat afterglow fit radio.csv mags.txt xrt.qdp --z 0.97 --out fit \\
           --read galactic_av=0.19 --read xrt_ratio=1.3 --host-av fit
+      grbstat afterglow fit data.csv --z 0.15 --reverse-shock --add supernova --out fit
       grbstat afterglow fit --config burst.toml --out fit
     """
     from grbstat.afterglow.data.options import parse_options
@@ -109,6 +116,8 @@ def fit(
     }
     base = read_config(config) if config else Config()
     chosen = base.updated(data=sources or None, **tables, **settings)
+    for file in offsets:
+        chosen = chosen.with_offset(file)
     result = chosen.fit(out=out, overwrite=overwrite, progress=not quiet)
     for note in result.data.notes:
         click.echo(note)

@@ -10,8 +10,19 @@ import click
 from grbstat.cli import options
 
 if TYPE_CHECKING:
-    from grbstat.afterglow import Jet, Photometry
+    from grbstat.afterglow import Photometry
+    from grbstat.afterglow.models import Component
 
+_STUDY = (
+    "seed",
+    "workers",
+    "overwrite",
+    "priors",
+    "truth",
+    "systematics",
+    "likelihoods",
+    "kernels",
+)
 _like = click.option(
     "--like",
     multiple=True,
@@ -47,13 +58,19 @@ def _schedule(like: tuple[str, ...], read_all: tuple[str, ...]) -> Photometry | 
     return read(*like, **parse_options(list(read_all))) if like else None
 
 
-def _jet(like: Photometry | None, settings: dict[str, Any]) -> Jet:
-    from grbstat.afterglow import Photometry
-    from grbstat.afterglow.studies import simulation
-    from grbstat.afterglow.studies.config import make_jet
+def _model_settings(settings: dict[str, Any]) -> dict[str, Any]:
+    """Take the model's options out of `settings`, and return those that were given."""
+    chosen = {key: settings.pop(key) for key in list(settings) if key not in _STUDY}
+    return {key: value for key, value in chosen.items() if value is not None}
 
-    data = like or Photometry(simulation.schedule(), z=simulation.DEFAULT_Z)
-    return make_jet(data, {key: value for key, value in settings.items() if value is not None})
+
+def _model(like: Photometry | None, settings: dict[str, Any]) -> Component:
+    from grbstat.afterglow.studies.assembly import make_model
+    from grbstat.afterglow.studies.config import Config
+    from grbstat.afterglow.studies.simulation import DEFAULT_Z
+
+    chosen = Config(_model_settings(settings)).settings
+    return make_model(chosen, DEFAULT_Z if like is None else like.z)
 
 
 def _finish(result: Any, out: Path) -> None:
@@ -70,11 +87,9 @@ def _finish(result: Any, out: Path) -> None:
 )
 @_like
 @options.read_all
-@options.z
-@options.medium
-@options.structure
+@options.burst
+@options.model
 @options.method
-@options.distance
 @click.option(
     "--set",
     "parameters",
@@ -113,7 +128,7 @@ def simulate(
     refuse_existing(out, overwrite=overwrite)
     plan = _schedule(like, read_all)
     data = simulation.simulate(
-        _jet(plan, settings),
+        _model(plan, settings),
         parameters,
         like=plan,
         systematics=systematics,
@@ -127,6 +142,8 @@ def simulate(
 @click.command()
 @click.argument("configs", nargs=-1, required=True, type=Path, metavar="TOML...")
 @_out
+@options.model
+@options.priors
 @_workers
 @_seed
 @_refit
@@ -134,8 +151,8 @@ def simulate(
 def batch(configs: tuple[Path, ...], out: Path, quiet: bool, **settings: Any) -> None:
     """Fit many bursts, each from its own TOML file. A folder stands for the files in it.
 
-    A batch that was stopped continues when the command is repeated. If a burst fails, the others
-    go on, and the status is 1.
+    The model's options go on top of every file. A batch that was stopped continues when the
+    command is repeated. If a burst fails, the others go on, and the status is 1.
 
     \b
     Examples:
@@ -144,7 +161,8 @@ def batch(configs: tuple[Path, ...], out: Path, quiet: bool, **settings: Any) ->
     """
     from grbstat import afterglow
 
-    _finish(afterglow.batch(configs, out, progress=not quiet, **settings), out)
+    changes = _model_settings(settings) | {"priors": settings.pop("priors")}
+    _finish(afterglow.batch(configs, out, changes=changes, progress=not quiet, **settings), out)
 
 
 @click.command()
@@ -152,10 +170,8 @@ def batch(configs: tuple[Path, ...], out: Path, quiet: bool, **settings: Any) ->
 @click.option("--bursts", type=int, help="How many to draw from the priors. [default: 100]")
 @_like
 @options.read_all
-@options.z
-@options.medium
-@options.structure
-@options.distance
+@options.burst
+@options.model
 @click.option(
     "--truth",
     type=options.choice("table", "direct"),
@@ -213,11 +229,11 @@ def coverage(
     if given and (bursts is not None or settings["z"] is None):
         raise click.UsageError("--given needs the bursts' redshift in --z, and takes no --bursts.")
     plan = _schedule(like, read_all)
-    jet = _jet(plan, {key: settings.pop(key) for key in ("z", "medium", "structure", "distance")})
+    model = _model(plan, settings)
     chosen = as_sampler(sampler)
     result = afterglow.coverage(
         given or (100 if bursts is None else bursts),
-        jet,
+        model,
         like=plan,
         sampler=chosen if live_points is None else replace(chosen, live_points=live_points),
         out=out,

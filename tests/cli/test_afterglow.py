@@ -4,7 +4,11 @@ import pytest
 from click.testing import CliRunner
 
 from grbstat import afterglow
+from grbstat.afterglow.studies.assembly import MODEL_KEYS
+from grbstat.afterglow.studies.config import Config
+from grbstat.cli.afterglow import fit
 from grbstat.cli.main import main
+from grbstat.errors import InputError
 
 
 def run(line):
@@ -44,6 +48,32 @@ def test_fit_takes_its_options_on_top_of_a_file_and_compare_reads_it(files, tmp_
     assert "& two &" in (tmp_path / "both" / "table.tex").read_text()
 
 
+def test_every_setting_of_a_model_has_an_option():
+    assert set(MODEL_KEYS) <= {option.name for option in fit.params}
+
+
+def test_components_ties_and_offsets_reach_the_fit(files, monkeypatch):
+    made = []
+
+    def keep(config, **options):
+        arguments = config.arguments()
+        made.append(
+            afterglow.Problem(*map(arguments.get, ("data", "model")), priors=arguments["priors"])
+        )
+        raise InputError("Enough.")
+
+    monkeypatch.setattr(Config, "fit", keep)
+    run(
+        "fit rest.csv --z uniform:0.5,1.5 --out a --add host_dust:A_V=uniform:0,2,law=mw "
+        "--offset rest.csv --prior gp_length_xray=gp_length_optical"
+    )
+    (problem,) = made
+    assert problem.priors["z"] == afterglow.Uniform(0.5, 1.5)
+    assert problem.priors["host_A_V"] == afterglow.Uniform(0, 2)
+    assert problem.parameters.tied == {"gp_length_xray": "gp_length_optical"}
+    assert "offset_rest.csv" in problem.names
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [
@@ -55,6 +85,9 @@ def test_fit_takes_its_options_on_top_of_a_file_and_compare_reads_it(files, tmp_
         ("fit rest.csv --z 1 --out a --prior q=2", "no parameter 'q'"),
         ("fit rest.csv --z 1 --out a --read-file radio.csv units.t=d", "not one of the inputs"),
         ("fit rest.csv --z 1 --out a --host-flux K=fit", "K"),
+        ("fit rest.csv --z 1 --out a --offset radio.csv", "not one of the inputs"),
+        ("fit rest.csv --z 1 --out a --add host_dust:lw=mw", "Did you mean law"),
+        ("fit rest.csv --z 1 --out a --no-jet", "--add"),
         ("compare absent --out a", "no finished afterglow fit"),
     ],
 )

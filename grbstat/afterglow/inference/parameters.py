@@ -190,6 +190,11 @@ def _checked(parameter: Parameter, given: Any) -> Prior | float:
     name, (low, high) = parameter.name, parameter.bounds
     if given is None:
         raise InputError(f"{name} needs a prior or a value, and no component gives it one.")
+    if isinstance(given, str):
+        raise InputError(
+            f"{name}: {given!r} is not a number, a prior (on the command line, like uniform:2,3) "
+            "or another parameter of this fit."
+        )
     try:
         value = parse_prior(given, parameter.bounds)
     except InputError as error:

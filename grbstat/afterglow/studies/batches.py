@@ -5,7 +5,7 @@ from __future__ import annotations
 import tempfile
 import threading
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -20,7 +20,7 @@ from grbstat.afterglow.results.fit import Fit
 from grbstat.afterglow.results.fitting import fit
 from grbstat.afterglow.results.saving import load
 from grbstat.afterglow.studies import items
-from grbstat.afterglow.studies.config import read_config
+from grbstat.afterglow.studies.config import Config, read_config
 from grbstat.errors import InputError
 from grbstat.parallel import Failure, Workers, checked_workers
 from grbstat.report import Report, html_table
@@ -85,6 +85,7 @@ def batch(
     configs: StrPath | Iterable[StrPath],
     out: StrPath,
     *,
+    changes: Mapping[str, Any] | None = None,
     seed: int = 0,
     workers: Workers = None,
     overwrite: bool = False,
@@ -101,6 +102,8 @@ def batch(
         TOML files, or folders of them. They and their data are read here, not by the workers.
     out
         The folder for the fits, table.csv and report.html.
+    changes
+        Settings to put on top of every file's, such as ``{"medium": "wind"}``.
     seed
         A fit's seed follows from this and the name of its file, unless the file sets one.
     workers
@@ -117,12 +120,12 @@ def batch(
     """
     require_seed(seed)
     workers = checked_workers(workers)
-    paths = _named(configs)
+    paths, changes = _named(configs), Config().updated(**changes or {}).settings
     with items.claim_study(out, KIND, _FILES, overwrite=overwrite) as folder:
         prepared, failures = {}, {}
         for key, path in paths.items():
             try:
-                prepared[key] = _prepare(key, path)
+                prepared[key] = _prepare(key, read_config(path).updated(**changes))
             except Exception as error:
                 failures[key] = str(Failure(error))
         fits, failed = items.run_items(
@@ -163,9 +166,9 @@ def _named(configs: StrPath | Iterable[StrPath]) -> dict[str, Path]:
     return named
 
 
-def _prepare(key: str, path: Path) -> items.Item:
+def _prepare(key: str, config: Config) -> items.Item:
     """Read a burst and check its settings, so that a mistake costs no worker's time."""
-    arguments = {"name": key} | read_config(path).arguments()
+    arguments = {"name": key} | config.arguments()
     options = dict(arguments)
     sampler, name, seed = options.pop("sampler"), options.pop("name"), options.pop("seed", None)
     return items.Item(arguments, items.fingerprint(Problem(**options), sampler, name, seed))

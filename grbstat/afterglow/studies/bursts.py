@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from grbstat.afterglow.data import Photometry, read
-from grbstat.afterglow.models.jet.inputs import UNITS
+from grbstat.afterglow.models.parameter import Parameter
 from grbstat.afterglow.studies.simulation import Simulator
 from grbstat.errors import InputError
 from grbstat.seeds import item_seed
@@ -40,7 +40,7 @@ def simulated_bursts(simulator: Simulator, count: int, seed: int) -> dict[str, B
 def given_bursts(bursts: Any, model: Any) -> dict[str, Burst]:
     """Check ``(data, truth)`` or ``(data, truth, model)`` tuples, or read a table of them."""
     if isinstance(bursts, str | PathLike):
-        bursts = _from_table(as_path(bursts), getattr(model, "parameters", ()))
+        bursts = _from_table(as_path(bursts), model.parameters | model.derived if model else {})
     elif isinstance(bursts, Sequence):
         bursts = {f"{number:04d}": burst for number, burst in enumerate(bursts, 1)}
     elif not isinstance(bursts, Mapping):
@@ -78,20 +78,22 @@ def _checked(name: str, burst: Any) -> Burst:
     return Burst(data if isinstance(data, Photometry) else read(data), truth, model)
 
 
-def _from_table(path: Path, names: Sequence[str]) -> dict[str, tuple[Path, dict[str, float]]]:
+def _from_table(
+    path: Path, described: Mapping[str, Parameter]
+) -> dict[str, tuple[Path, dict[str, float]]]:
     """Read a column of photometry files, relative to the table, and one for each parameter."""
     cells = read_cells(path, is_header=lambda names: "file" in map(str.lower, names))
     file = next((name for name in cells.frame if name.lower() == "file"), None)
     if file is None:
         raise InputError(f"{path} needs a column named file, and one for each true parameter.")
-    known = {_squeezed(name): name for name in (*names, "theta_obs_ratio")}
+    known = {_squeezed(name): name for name in described}
     truths: dict[str, Any] = {}
     for column in cells.frame:
         label, unit = split_unit(column.removesuffix(" #2"))
         if name := known.get(_squeezed(label)):
             if name in truths:
                 raise InputError(f"{path} has two columns for {name}.")
-            truths[name] = cells.numbers(column) * _factor(unit, name, path)
+            truths[name] = cells.numbers(column) * _factor(unit, described[name], path)
             cells.refuse(np.isnan(truths[name]), column, "expected a number")
     bursts = {}
     for row, name in enumerate(cells.text(file)):
@@ -105,11 +107,11 @@ def _squeezed(name: str) -> str:
     return "".join(filter(str.isalnum, name.lower()))
 
 
-def _factor(unit: str, name: str, path: Path) -> float:
-    """Return a column's unit in the jet's own. A user's model takes its numbers as they are."""
+def _factor(unit: str, parameter: Parameter, path: Path) -> float:
+    """Return a column's unit in the parameter's. A user's model takes its numbers as they are."""
     from astropy.units import Unit
 
     try:
-        return float(Unit(unit).to(UNITS[name])) if unit and name in UNITS else 1.0
+        return float(Unit(unit).to(parameter.unit)) if unit and parameter.symbol else 1.0
     except ValueError:
-        raise InputError(f"{path}: {name} cannot be in {unit!r}.") from None
+        raise InputError(f"{path}: {parameter.name} cannot be in {unit!r}.") from None

@@ -3,38 +3,38 @@
 from __future__ import annotations
 
 import dataclasses
-import difflib
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
+from msgspec import Meta
+
+from grbstat import keys
 from grbstat.afterglow.data import Photometry, read
 from grbstat.afterglow.data.named import find_burst
 from grbstat.afterglow.inference.samplers.settings import Sampler, as_sampler
 from grbstat.afterglow.models.host import Host
-from grbstat.afterglow.models.jet import Jet
+from grbstat.afterglow.models.screens import Calibration
 from grbstat.afterglow.results.fit import Fit
 from grbstat.afterglow.results.fitting import fit
+from grbstat.afterglow.studies.assembly import MODEL_KEYS, make_model
 from grbstat.errors import InputError
 from grbstat.storage import StrPath, as_path
 
-_JET = ("z", "medium", "structure", "distance", "method")
-_FIT = ("name", "seed", "likelihood", "kernel", "limits", "lyman_cut", "priors")
-_TABLES = ("read", "priors", "host", "sampler")
-_KINDS: dict[str, tuple[str, tuple[type, ...]]] = {
-    **dict.fromkeys(
-        ("name", "medium", "structure", "method", "likelihood", "kernel"),
-        ("text in quotes", (str,)),
-    ),
-    **dict.fromkeys(("limits", "lyman_cut"), ("true or false", (bool,))),
-    **dict.fromkeys(_TABLES, ("a table", (dict,))),
-    "z": ("a number", (int, float)),
-    "seed": ("a whole number", (int,)),
-    "distance": ('a number of cm, or text such as "40.7 Mpc"', (int, float, str)),
-    "data": ("a file, a data set's name, or a list of them", (list,)),
+#: The settings that go to `fit` as they are.
+_FIT = {
+    "name": str,
+    "seed": int,
+    "likelihood": str,
+    "kernel": str,
+    "limits": bool,
+    "lyman_cut": bool,
 }
+_TABLES = dict.fromkeys(("read", "priors", "host", "sampler"), dict[str, Any])
+_DATA = Annotated[list[Any], Meta(description="a file, a data set's name, or a list of them")]
+_KEYS = {"data": _DATA, **MODEL_KEYS, **_FIT, **_TABLES}
 
 
 @dataclass(frozen=True)
@@ -45,32 +45,51 @@ class Config:
 
     def __post_init__(self) -> None:
         settings = _spelled_out(self.settings)
-        _require_known(settings, _KINDS, "setting")
-        for key, value in settings.items():
-            words, kinds = _KINDS[key]
-            if type(value) not in kinds:
-                raise InputError(f"{key} must be {words}, not {value!r}.")
-        for key, kind in (("host", Host), ("sampler", Sampler)):
-            known = [each.name for each in dataclasses.fields(kind)]
-            _require_known(settings.get(key, {}), known, f"{key} setting")
+        keys.check(settings, _KEYS)
+        for table, kind in (("host", Host), ("sampler", Sampler)):  # they check their own values
+            for key in settings.get(table, {}):
+                keys.require_known(key, keys.types_of(kind), f"{table} setting")
         object.__setattr__(self, "settings", settings)
 
     def updated(self, **changes: Any) -> Config:
-        """Return these settings with others on top. Tables are merged, and None changes nothing."""
-        return Config(_merged(self.settings, _spelled_out(_merged({}, changes))))
+        """Return these settings with others on top.
+
+        Tables are merged, components are added, and None changes nothing.
+        """
+        new = _spelled_out(_merged({}, changes))
+        if "components" in new:
+            old = self.settings.get("components", [])
+            new["components"] = old + [each for each in new["components"] if each not in old]
+        return Config(_merged(self.settings, new))
+
+    def with_offset(self, file: StrPath) -> Config:
+        """Return these settings with a fitted calibration offset for one of the data's files."""
+        sources = [
+            s if isinstance(s, Mapping) else {"file": s} for s in self.settings.get("data", [])
+        ]
+        chosen = [s for s in sources if Path(s["file"]).name == Path(file).name]
+        if not chosen:
+            raise InputError(f"{file} is not one of the inputs, so it can have no offset.")
+        return self.updated(data=[{"offset": "fit", **s} if s in chosen else s for s in sources])
 
     def arguments(self) -> dict[str, Any]:
         """Read the data, and return the keyword arguments of `fit`."""
         settings = self.settings
-        if not settings.get("data"):
+        if not (sources := settings.get("data")):
             raise InputError("There are no data to fit: name a file or a data set.")
-        data = read(*settings["data"], **settings.get("read", {}))
+        data = read(*map(_without_offset, sources), **settings.get("read", {}))
+        offsets, priors = _offsets(sources, data)
+        components = settings.get("components", [])
+        components = components + [each for each in offsets if each not in components]
+        model = make_model({**settings, "components": components}, data.z)
         arguments = {key: settings[key] for key in _FIT if key in settings}
+        if priors := priors | settings.get("priors", {}):
+            arguments["priors"] = priors
         if "host" in settings:
             arguments["host"] = _host(data, settings["host"])
         chosen = dict(settings.get("sampler", {}))
         sampler = dataclasses.replace(as_sampler(chosen.pop("name", None)), **chosen)
-        return {"data": data, "model": make_jet(data, settings), "sampler": sampler, **arguments}
+        return {"data": data, "model": model, "sampler": sampler, **arguments}
 
     def fit(self, **options: Any) -> Fit:
         """Run the fit. `options` are those of `fit`, such as ``out``, and take precedence."""
@@ -94,12 +113,17 @@ def read_config(path: StrPath) -> Config:
 
 
 def _spelled_out(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """Expand the short forms: one source for a list, and a sampler's name for its table."""
+    """Expand the short forms: one entry for a list, and a name for its table."""
     settings = dict(settings)
-    if isinstance(settings.get("data"), str | dict):
-        settings["data"] = [settings["data"]]
+    for key in ("data", "components"):
+        if isinstance(settings.get(key), str | dict):
+            settings[key] = [settings[key]]
+    if isinstance(listed := settings.get("components"), list):
+        settings["components"] = [{"kind": c} if isinstance(c, str) else c for c in listed]
     if isinstance(settings.get("sampler"), str):
         settings["sampler"] = {"name": settings["sampler"]}
+    if isinstance(priors := settings.get("priors"), dict) and "z" in priors:
+        settings |= {"z": priors["z"], "priors": {k: v for k, v in priors.items() if k != "z"}}
     return settings
 
 
@@ -113,16 +137,6 @@ def _merged(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
     return merged
 
 
-def _require_known(given: Iterable[str], known: Iterable[str], what: str) -> None:
-    by_lower = {name.lower(): name for name in known}
-    for key in given:
-        if key not in by_lower.values():
-            close = difflib.get_close_matches(key.lower(), by_lower, 1)
-            hint = f" Did you mean {by_lower[close[0]]}?" if close else ""
-            listed = ", ".join(by_lower.values())
-            raise InputError(f"There is no {what} {key!r}.{hint} There are: {listed}.")
-
-
 def _located(source: Any, folder: Path) -> dict[str, Any]:
     source = {"file": source} if isinstance(source, str) else source
     if not isinstance(source, dict) or not isinstance(source.get("file"), str):
@@ -132,12 +146,24 @@ def _located(source: Any, folder: Path) -> dict[str, Any]:
     return source if is_named else source | {"file": path.absolute()}
 
 
-def make_jet(data: Photometry, settings: Mapping[str, Any]) -> Jet:
-    """Return the jet that the settings describe, at the data's redshift unless they give one."""
-    options = {"z": data.z} | {key: settings[key] for key in _JET if key in settings}
-    if options["z"] is None:
-        raise InputError("The burst's redshift is needed: give --z, or z in the TOML file.")
-    return Jet(**options)
+def _without_offset(source: Any) -> Any:
+    is_table = isinstance(source, Mapping)
+    return {k: v for k, v in source.items() if k != "offset"} if is_table else source
+
+
+def _offsets(sources: Sequence[Any], data: Photometry) -> tuple[list[Any], dict[str, Any]]:
+    """Return a component for each file that has an ``offset``, and any priors given for them."""
+    tables = [source for source in sources if isinstance(source, Mapping)]
+    components, priors = [], {}
+    for source in (each for each in tables if "offset" in each):
+        path = Path(source["file"])
+        if any(Path(o["file"]).name == path.name and o is not source for o in tables):
+            raise InputError(f"Two inputs are named {path.name}. Rename the one with the offset.")
+        calibration = Calibration(str(path)).suited_to(data.table)
+        components.append({"kind": "calibration", "source": calibration.source})
+        if source["offset"] != "fit":
+            priors |= dict.fromkeys(calibration.parameters, source["offset"])
+    return components, priors
 
 
 def _host(data: Photometry, chosen: Mapping[str, Any]) -> Host:

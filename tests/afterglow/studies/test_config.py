@@ -1,8 +1,10 @@
 import textwrap
+from dataclasses import dataclass
 
 import pytest
 
 from grbstat import afterglow
+from grbstat.afterglow.studies.assembly import make_model
 from grbstat.errors import InputError
 
 WHOLE = """
@@ -77,6 +79,40 @@ def test_a_data_sets_host_keeps_what_is_not_changed(written, real_data):
     assert arguments["host"] == afterglow.Host("mw", 0, {"V": "fit", "R": 0.001, "I": "fit"})
 
 
+def test_components_are_added_by_name_and_a_file_takes_an_offset(written):
+    text = WHOLE.replace("seed = 4", 'components = [{ kind = "Host-Dust", law = "mw" }]')
+    text = text.replace('file = "radio.dat"', 'file = "radio.dat"\noffset = { normal = [0, 0.2] }')
+    config = afterglow.read_config(written(text))
+    again = config.updated(components=config.settings["components"]).with_offset("radio.dat")
+    assert again == config
+    arguments = config.arguments()
+    added = afterglow.models.HostDust("mw"), afterglow.models.Calibration("radio.dat")
+    assert arguments["model"].parts[-2:] == added
+    assert arguments["priors"]["offset_radio.dat"] == {"normal": [0, 0.2]}
+
+
+@pytest.mark.parametrize("where", ["z = {}\n", "priors.z = {}\n"])
+def test_the_redshift_takes_a_prior(written, where):
+    text = (
+        where.format("{ uniform = [1, 4] }") + WHOLE[WHOLE.index("[[data]]") :].split("[read]")[0]
+    )
+    assert afterglow.read_config(written(text)).arguments()["model"].z == afterglow.Uniform(1, 4)
+
+
+def test_any_component_of_models_is_reached_with_the_bursts_redshift(monkeypatch):
+    @dataclass(frozen=True)
+    class SlowGlow(afterglow.models.HostDust):
+        z: float = 0.0
+        peaks: int = 1
+
+    monkeypatch.setattr(afterglow.models, "SlowGlow", SlowGlow, raising=False)
+    monkeypatch.setattr(afterglow.models, "__all__", ["SlowGlow"])
+    settings = {"jet": False, "components": [{"kind": "slow_glow", "peaks": 2}]}
+    assert make_model(settings, 0.3) == SlowGlow(z=0.3, peaks=2)
+    with pytest.raises(InputError, match="peaks must be a whole number"):
+        make_model(settings | {"components": [{"kind": "slowglow", "peaks": 1.5}]}, 0.3)
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -89,6 +125,12 @@ def test_a_data_sets_host_keeps_what_is_not_changed(written, real_data):
         ("[sampler]\nseed = 1", "no sampler setting 'seed'"),
         ("[[data]]\ncolumns = ['t']", "needs a file"),
         ("z = 1", "no data"),
+        ("medium = 1", "medium must be text in quotes"),
+        ("components = [1]", "list of names"),
+        (WHOLE.replace("seed = 4", "components = 'host_dst'"), "Did you mean host_dust"),
+        (WHOLE.replace("seed = 4", "components = 'calibration'"), "needs its source"),
+        (WHOLE.replace("seed = 4", "components.law = 'mw'"), "needs a kind"),
+        (WHOLE.replace("seed = 4", "jet = false"), "medium is a setting of the jet"),
         ("z = 1\ndata = 'absent.csv'", "absent.csv"),
         (WHOLE.replace("z = 0.5", ""), "redshift is needed"),
         (WHOLE.replace(" Mpc", ""), "distance with its unit"),
