@@ -20,6 +20,7 @@ from grbstat.afterglow.inference.gp.kernels import KERNELS, BandKernel, Kernel, 
 from grbstat.afterglow.inference.gp.points import DETECTION_SIGMA, Points, is_faint
 from grbstat.afterglow.inference.likelihood import Likelihood
 from grbstat.afterglow.inference.mean import Mean
+from grbstat.afterglow.inference.outliers import screened
 from grbstat.afterglow.inference.parameters import Parameters
 from grbstat.afterglow.models.component import Component, Sum, record
 from grbstat.afterglow.models.galaxy import HOST_DUST, HostDust, HostLight
@@ -56,6 +57,8 @@ class Problem:
         paper does. That biases a fit.
     lyman_cut
         False keeps the bands blueward of Lyman α, whose absorption is not modelled.
+    screen_outliers
+        False keeps the stated error of a lone row that its neighbours contradict.
 
     Attributes
     ----------
@@ -65,6 +68,9 @@ class Problem:
         Functions of a vector in the order of `names`.
     data
         The photometry as fitted.
+    outliers
+        For each of its rows, log10 of a lone outlier's flux over its neighbours', or else 0. Its
+        error is widened by as much.
     whole
         The model with the host's dust and light.
     parameters
@@ -82,6 +88,7 @@ class Problem:
         kernel: str | Kernel | BandKernel | None = None,
         limits: bool = True,
         lyman_cut: bool = True,
+        screen_outliers: bool = True,
     ) -> None:
         if not isinstance(model, Component):
             raise InputError(
@@ -115,6 +122,12 @@ class Problem:
         self.model = model.suited_to(self.data.table)
         self.whole = Sum([self.model, *self._host_parts(chosen)])
         self.points = Points.of(self.data.table, faint_fluxes=limits)
+        self._screen, self.outliers = screen_outliers, np.zeros(len(self.data))
+        if screen_outliers:
+            self.points, self.outliers = screened(self.points)
+        note = f"Lone outliers, whose errors were widened: {np.count_nonzero(self.outliers)}."
+        if self.outliers.any() and note not in self.data.notes:
+            self.data = replace(self.data, notes=(*self.data.notes, note))
         hyperparameters = find_kernel(kernel).parameters(dict.fromkeys(self.points.regimes))
         if not self.kernel:  # one set of priors serves both likelihoods
             chosen = {name: value for name, value in chosen.items() if name not in hyperparameters}
@@ -153,6 +166,7 @@ class Problem:
             kernel=kernel or settings["kernel"],
             limits=settings["limits"],
             lyman_cut=False,
+            screen_outliers=settings.get("screen_outliers", False),
         )
 
     def _host_parts(self, chosen: Mapping[str, Any]) -> list[Component]:
@@ -206,6 +220,7 @@ class Problem:
             "host_law": self.host.law,
             "host_bands": [self.data.find_band(band) for band in self.host.flux],
             "limits": self._limits,
+            "screen_outliers": self._screen,
         }
 
     def fingerprint(self) -> str:

@@ -1,0 +1,107 @@
+"""Lone outliers: rows that their neighbours in time and frequency contradict.
+
+The screen looks at the data alone, so every model is fitted to the same points with the same
+errors, and their evidences compare.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+
+from grbstat.afterglow.inference.gp.kernels import REGIMES
+from grbstat.afterglow.inference.gp.points import Points
+from grbstat.arrays import Floats, Mask
+
+#: An outlier is at least this many dex, and this many σ, from its neighbours' curve.
+LEAST_DEX, LEAST_SIGMA = 0.2, 6.0
+#: Nothing real moves one point by so many dex and leaves the next alone.
+ABSURD_DEX = 2.0
+#: No flare is so brief as to pass between rows this close, in dex of time.
+SIMULTANEOUS = 0.03
+
+_MOST_NEIGHBOURS, _FEWEST_NEIGHBOURS = 6, 4
+_BENDING = 2.0  # the variance that a light curve's slope gains in a decade
+_CALIBRATION = 0.02  # dex between one observer and the next
+_SIMILAR = 0.35  # dex in frequency, within which two bands see the same event
+
+
+def scintillation(position: Floats) -> Floats:
+    """Return the scatter [dex] to expect of scintillation, at rows of `Points.position`.
+
+    It is 0.2 dex until ten days, and falls as t^-0.6 while the source outgrows the scattering
+    scale. Above 15 GHz the scattering is weak, and it falls as ν^(-17/12) (Walker 1998).
+    """
+    late = np.maximum(position[:, 0] - np.log10(864e3), 0.0)
+    weak = np.maximum(position[:, 1] - np.log10(15e9), 0.0)
+    return 0.2 * 10 ** (-0.6 * late - 17 / 12 * weak)
+
+
+def screened(points: Points) -> tuple[Points, Floats]:
+    """Return the points with each outlier's error widened to reach its neighbours.
+
+    Also return, for each row of the table, log10 of an outlier's flux over theirs, or else 0.
+    """
+    excess, by_row = _outliers(points), np.empty(len(points.rows))
+    by_row[points.rows] = excess
+    return replace(points, noise=points.noise + excess**2), by_row
+
+
+def _outliers(points: Points) -> Floats:
+    time, band = points.position[:, 0], points.position[:, 2]
+    variance = points.noise + _CALIBRATION**2 + scintillation(points.position) ** 2
+    excess, sd = np.zeros(len(time)), np.full(len(time), np.inf)
+    for number in range(len(points.bands)):
+        own = np.flatnonzero((band == number) & ~points.faint)
+        if len(own) > _FEWEST_NEIGHBOURS:
+            excess[own], sd[own] = _against_neighbours(time[own], points.level[own], variance[own])
+    found = np.zeros(len(time))
+    for i in np.flatnonzero(np.abs(excess) > np.maximum(LEAST_DEX, LEAST_SIGMA * sd)):
+        if _is_contradicted(i, points, excess, np.isfinite(sd)):
+            found[i] = excess[i]
+    return found
+
+
+def _against_neighbours(time: Floats, level: Floats, variance: Floats) -> tuple[Floats, Floats]:
+    """Return each level less a smoothing spline through its neighbours, and that difference's σ.
+
+    The spline is a straight line plus integrated Brownian motion. σ grows where the neighbours
+    disagree among themselves, as they do beside an outlier, and where the whole band is ragged.
+    """
+    n, k = len(time), min(len(time) - 1, _MOST_NEIGHBOURS)
+    own = np.arange(n)[:, None]
+    others = np.clip(own - k // 2, 0, n - k - 1) + np.arange(k)
+    others += others >= own
+    x, y = time[others] - time[own], level[others] - level[own]
+
+    a, b = x[:, :, None], x[:, None, :]
+    near, far = np.minimum(abs(a), abs(b)), np.maximum(abs(a), abs(b))
+    covariance = _BENDING * (a * b > 0) * near**2 * (3 * far - near) / 6
+    covariance += 5.0**2 * a * b + variance[others, None] * np.eye(k)
+    columns = np.stack([np.ones_like(y), y], axis=2)
+    products = columns.mT @ np.linalg.solve(covariance, columns)
+    weight, prediction = products[:, 0, 0], products[:, 0, 1] / products[:, 0, 0]
+    disagreement = (products[:, 1, 1] - weight * prediction**2) / (k - 2)
+    sd = np.sqrt((variance + 1 / weight) * np.maximum(disagreement, 1.0))
+    return -prediction, sd * max(np.median(np.abs(prediction) / sd) / 0.6745, 1.0)
+
+
+def _is_contradicted(i: int, points: Points, excess: Floats, is_scored: Mask) -> bool:
+    """Say whether other rows show that nothing real happened at the time of this one."""
+    delay, colour, band, regime = (points.position - points.position[i]).T
+    similar = is_scored & (regime == 0) & (abs(colour) < _SIMILAR) & (band != 0)
+    witnesses = excess[similar & (abs(delay) < SIMULTANEOUS)] / excess[i]
+    if len(witnesses):
+        return bool(np.median(witnesses) < 1 / 3)
+    own = is_scored & (band == 0)
+    before, after = delay[:i][own[:i]], delay[i + 1 :][own[i + 1 :]]
+    if not len(before):  # a light curve may begin with anything
+        return False
+    if excess[i] > ABSURD_DEX:
+        return True
+    if not len(after):
+        return False
+    # A dip has no physical cause, and the radio has no flares beyond scintillation.
+    is_radio = REGIMES[int(points.position[i, 3])] == "radio"
+    return bool(excess[i] < 0 or is_radio or after[0] - before[-1] < 2 * SIMULTANEOUS)
