@@ -7,7 +7,6 @@ The tolerances were chosen on ``tune``: even seeds, and BOXFIT's even-numbered j
 each fit's samples are kept, so that the verdict can be changed without fitting again.
 """
 
-import argparse
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any

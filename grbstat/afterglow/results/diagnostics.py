@@ -7,6 +7,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from grbstat.afterglow.models.parameter import Parameter
 from grbstat.afterglow.models.priors import Prior
 from grbstat.arrays import Floats
 
@@ -21,6 +22,7 @@ MOST_UNPHYSICAL = 0.05
 def find_warnings(
     samples: pd.DataFrame,
     priors: Mapping[str, Prior],
+    parameters: Mapping[str, Parameter],
     effective_samples: float,
     evidence_gain: float = 0.0,
 ) -> tuple[str, ...]:
@@ -43,23 +45,18 @@ def find_warnings(
     for name, prior in priors.items():
         share = prior.cdf(samples[name].to_numpy())
         for side, edge, distance in (("lower", prior.low, share), ("upper", prior.high, 1 - share)):
-            if not _is_natural_edge(name, side, edge) and _is_piled(distance):
+            # A wider prior would not move an edge at zero, such as that of no dust.
+            if edge != 0 and side not in parameters[name].natural_edges and _is_piled(distance):
                 found.append(
                     f"{name} is piled against its prior's {side} edge, {edge:g}, so the prior and "
                     "not the data sets that end of its interval."
                 )
     if (share_above := _unphysical_share(samples)) > MOST_UNPHYSICAL:
         found.append(
-            f"ε_e + ε_B exceeds 1 in {share_above:.0%} of the samples, where ε_e = ε̄_e (p − 1) / "
-            "(p − 2) for p > 2. Both scale with xi_N, so a smaller xi_N fits equally well."
+            f"ε_e + ε_B exceeds 1 in {share_above:.0%} of the samples. Both scale with xi_N, "
+            "so a smaller xi_N fits equally well."
         )
     return tuple(found)
-
-
-def _is_natural_edge(name: str, side: str, edge: float) -> bool:
-    """Say whether the edge is a limit that a wider prior would not move, such as no dust."""
-    no_systematics = side == "lower" and name.startswith("gp_")
-    return edge == 0 or no_systematics or name.startswith("gp_length")
 
 
 def _is_piled(distance: Floats) -> bool:
@@ -75,7 +72,6 @@ def _is_piled(distance: Floats) -> bool:
 
 
 def _unphysical_share(samples: pd.DataFrame) -> float:
-    if not {"p", "eps_B", "eps_e_bar"} <= set(samples):
+    if not {"eps_e", "eps_B"} <= set(samples):
         return 0.0
-    p, eps_B, eps_e_bar = (samples[name] for name in ("p", "eps_B", "eps_e_bar"))
-    return float(((p > 2) & (eps_e_bar * (p - 1) > (1 - eps_B) * (p - 2))).mean())
+    return float((samples["eps_e"] + samples["eps_B"] > 1).mean())

@@ -85,6 +85,7 @@ def fit(
 def _result(problem: Problem, run: Run, name: str | None) -> Fit:
     samples = problem.describe(run.samples)
     gain = run.log_evidence - run.diagnostics["nested_log_evidence"]
+    described, effective = problem.parameters.described, run.diagnostics["effective_samples"]
     package = "pymultinest" if run.sampler.name == "multinest" else "dynesty"
     return Fit(
         name=str(name or problem.data.name or problem.data.table["source"].iloc[0] or "Afterglow"),
@@ -96,7 +97,7 @@ def _result(problem: Problem, run: Run, name: str | None) -> Fit:
         seed=run.seed,
         settings=problem.settings() | {"sampler": asdict(run.sampler)},
         diagnostics=run.diagnostics,
-        warnings=find_warnings(samples, problem.priors, run.diagnostics["effective_samples"], gain),
+        warnings=find_warnings(samples, problem.priors, described, effective, gain),
         versions=versions("george", package),
         at_hand={"problem": problem},
     )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,6 @@ from grbstat.afterglow.results.verdict_cells import cells_of, rows_against
 from grbstat.afterglow.results.verdict_culprit import Refit, refits
 from grbstat.afterglow.results.verdict_findings import Finding
 from grbstat.afterglow.results.verdict_scan import misfits
-from grbstat.arrays import Floats
 
 #: A regime is off if freeing its level lowers −2 ln L by so much, and moves it by so many dex.
 LEAST_GAIN, LEAST_OFFSET = 16.0, 0.5

@@ -59,8 +59,8 @@ def _brighter(
         is_bump = not is_whole or decades < 1.5
         rules = {
             "reverse_shock": opens and not is_whole and start < 0.03,
-            "supernova": is_bump and 3 < stop and start < 60 and z < 1.5,
-            "kilonova": is_bump and 0.3 < stop and start < 10 and z < 0.6,
+            "supernova": is_bump and stop > 3 and start < 60 and z < 1.5,
+            "kilonova": is_bump and stop > 0.3 and start < 10 and z < 0.6,
             "host_light": closes and not is_whole and stop > 1,
             "flare": not opens and decades < 0.7 and start < 1,
         }

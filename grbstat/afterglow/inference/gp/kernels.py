@@ -44,9 +44,14 @@ _SHORT = {"radio": "rad", "optical": "opt", "xray": "X"}
 # trace of them. So A and S may not fall below the size of the jet model's own errors against
 # BOXFIT, which are largest in the radio, where self-absorption matters.
 _LEAST_AMPLITUDE = {"radio": 0.03, "optical": 1e-3, "xray": 1e-3}
-# S, in dex². Any more, and the shared term could stand in for the jet's whole light curve.
+# S, in dex². Any more, and the shared term could stand in for the jet's whole light curve. A fit
+# that presses on that edge needs a better model, as its verdict says, and not a wider prior.
 SHARED_AMPLITUDE = replace(
-    AMPLITUDE, name="gp_shared_amplitude", prior=LogUniform(0.004, 0.05), symbol="S"
+    AMPLITUDE,
+    name="gp_shared_amplitude",
+    prior=LogUniform(0.004, 0.05),
+    symbol="S",
+    natural_edges=("lower", "upper"),
 )
 
 N_BUMPS = 7
