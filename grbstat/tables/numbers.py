@@ -37,6 +37,8 @@ class UnreadableNumber(ValueError):
 
 def starts_number(cell: str) -> bool:
     """Tell whether a cell starts as a number or a date does."""
+    if not cell or cell[0].isalpha():  # most text, which would be slow to rid of its markup
+        return False
     return bool(_STARTS_NUMBER.match(cell) or _STARTS_NUMBER.match(plain_number(cell)[0]))
 
 

@@ -14,7 +14,7 @@ import pandas as pd
 
 from grbstat import datasets
 from grbstat.afterglow.data import saved, selection
-from grbstat.afterglow.data.bands import describe, label_bands
+from grbstat.afterglow.data.bands import describe, find_band, label_bands
 from grbstat.afterglow.data.corrections import correct, with_error_floor
 from grbstat.afterglow.data.named import BURSTS, Burst, find_burst
 from grbstat.afterglow.data.notes import Notes
@@ -85,7 +85,7 @@ def read(*sources: Any, **options: Any) -> Photometry:
     is_new = len(parts) > 1 or not isinstance(parts[0].origin, Photometry)
     if is_new:
         table["band"] = label_bands(table)
-    data = _with_burst(Photometry(table), parts)
+    data = _with_burst(table, parts)
 
     owner = np.repeat(np.arange(len(parts)), [len(part.table) for part in parts])
     kept = np.zeros(len(table), dtype=bool)
@@ -210,7 +210,7 @@ def _in_bands(passed_over: list[pd.DataFrame], table: pd.DataFrame, bands: list[
     return rows
 
 
-def _with_burst(data: Photometry, parts: list[_Part]) -> Photometry:
+def _with_burst(table: pd.DataFrame, parts: list[_Part]) -> Photometry:
     """Give the data the name, redshift and host that one of their sources brings."""
     origins = [part.origin for part in parts if part.origin is not None]
     if len(redshifts := {origin.z for origin in origins if origin.z is not None}) > 1:
@@ -220,8 +220,8 @@ def _with_burst(data: Photometry, parts: list[_Part]) -> Photometry:
         for key in ("name", "z", "host")
     )
     if host is not None and len(parts) > 1:  # more rows may have changed a band's label
-        host = replace(host, flux={data.find_band(b): value for b, value in host.flux.items()})
-    return replace(data, name=name, z=z, host=host)
+        host = replace(host, flux={find_band(table, b): value for b, value in host.flux.items()})
+    return Photometry(table, name=name, z=z, host=host)
 
 
 def _describe(table: pd.DataFrame, notes: Notes) -> None:

@@ -14,7 +14,7 @@ from grbstat.afterglow.data.parsers.times import CLOCK, DAY, read_times
 from grbstat.afterglow.data.units import TIME, Unit, parse_unit
 from grbstat.arrays import Floats
 from grbstat.errors import InputError
-from grbstat.tables.numbers import BLANKS
+from grbstat.tables.numbers import BLANKS, WHICH_MARK
 
 _FRAMES = re.compile(r"(\d{1,4}) ?[x×*] ?(\d+(?:\.\d*)?)")  # 5x300
 _ROUNDING = 0.01  # of the time: how far outside its exposure a printed time may fall
@@ -65,6 +65,8 @@ def _around(
         else:
             return t, t
     except InputError as error:
+        if WHICH_MARK in str(error):
+            raise
         notes.add(f"its exposures were passed over: {str(error).rstrip('.')}")
         return t, t
     is_given = ~np.isnan(start + stop) & (t > 0)
