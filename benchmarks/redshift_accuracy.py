@@ -1,8 +1,8 @@
 """The accuracy figures of docs/redshift.md, measured on the real catalogues.
 
-    python benchmarks/redshift_accuracy.py [nested] [shuffled] [paper] [seeds] [unseen]
+    python benchmarks/redshift_accuracy.py [nested] [swift] [shuffled] [paper] [seeds] [unseen]
 
-All five parts take about 15 minutes of CPU. `nested` and `paper` redraw the page's figures.
+All six parts take about 15 minutes of CPU. `nested` and `paper` redraw the page's figures.
 """
 
 import argparse
@@ -29,15 +29,11 @@ def show(title: str, table: pd.DataFrame | pd.Series) -> None:
 
 def nested(**how: Any) -> None:
     """The default protocol, averaged over five seeds."""
-    cases = {
-        "default": (None, None),
-        "with NH": (None, ["log10_NH"]),
-        "join swift": ("swift", None),
-    }
+    cases = {"default": None, "with NH": ["log10_NH"]}
     rows = {}
     for name in ("optical", "xray"):
-        for case, (join, include) in cases.items():
-            catalog = redshift.read(name, join=join)
+        for case, include in cases.items():
+            catalog = redshift.read(name)
             runs = [redshift.validate(catalog, include=include, seed=seed, **how) for seed in SEEDS]
             metrics = pd.DataFrame([run.metrics for run in runs])
             rows[name, case] = {**metrics.mean(), "sd": metrics["rmse_log"].std()}
@@ -46,6 +42,17 @@ def nested(**how: Any) -> None:
                 (FIGURES / "redshift_nested.png").write_bytes(png_bytes(figure))
     columns = ["n", "rmse_log", "sd", "rmse_log_mean", "r", "rmse", "coverage68", "coverage95"]
     show("Nested cross-validation, seeds 1-5", pd.DataFrame(rows).T[columns])
+
+
+def swift(**how: Any) -> None:
+    """With `uvot_band`: the scores by UVOT's detection, and the counts of distant bursts."""
+    for name, join in (("swift", None), ("xray", "swift"), ("optical", "swift")):
+        result = redshift.validate(redshift.read(name, join=join), seed=1, **how)
+        show(f"{name}, seed 1", result.groups)
+        table = result.predictions
+        for z in (4, 5, 6):
+            expected = table[f"p_z_above_{z}"].sum()
+            print(f"Above z = {z}: {expected:.1f} expected, {(table['z'] > z).sum()} found")
 
 
 def shuffled(**how: Any) -> None:
@@ -125,7 +132,7 @@ def unseen(**_: Any) -> None:
     print(
         f"{len(z)} have a firm redshift; in xray too: {list(z.index.intersection(training.index))}"
     )
-    z = z[z.index.isin(authors.index)]
+    z = z[z.index.isin(authors.index.intersection(table["z_pred"].dropna().index))]
     rows = {}
     for label, table in predicted.items():
         table = table.loc[z.index]
@@ -139,6 +146,7 @@ def unseen(**_: Any) -> None:
 if __name__ == "__main__":
     parts = {
         "nested": nested,
+        "swift": swift,
         "shuffled": shuffled,
         "paper": paper_protocol,
         "seeds": seeds,

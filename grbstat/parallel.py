@@ -146,7 +146,8 @@ class _Processes(LokyBackend):
     """joblib's processes, made safe to abandon at any moment.
 
     In joblib 1.6, killing the workers while an item is submitted but not yet queued ends the
-    pool's own thread with a KeyError, before it has cleaned up.
+    pool's own thread with a KeyError, before it has cleaned up. Subclassing this backend is not
+    in joblib's documented interface, so pyproject.toml caps joblib's version.
     """
 
     def __init__(self) -> None:

@@ -35,15 +35,16 @@ def run_notebook(source: Path, update: bool) -> Any:
 
 
 def run_r_markdown(source: Path, update: bool) -> Any:
+    load = "pkgload::load_all(dirname(dirname(commandArgs(TRUE))), quiet = TRUE)"
     knit = "invisible(knitr::knit(commandArgs(TRUE), quiet = TRUE))"
-    subprocess.run(["Rscript", "-e", knit, source], cwd=PAGES, check=True)
+    subprocess.run(["Rscript", "-e", load, "-e", knit, source], cwd=PAGES, check=True)
     knitted = PAGES / f"{source.stem}.md"
+    page = re.sub(r'\A---\ntitle: "(.*?)".*?\n---', r"# \1", knitted.read_text("utf-8"), flags=re.S)
+    knitted.write_text(page, encoding="utf-8")
     if update:
         shutil.copy(knitted, HERE)
         shutil.copytree(PAGES / "figures", HERE / "figures", dirs_exist_ok=True)
-    return nbformat.v4.new_notebook(
-        cells=[nbformat.v4.new_markdown_cell(knitted.read_text("utf-8"))]
-    )
+    return nbformat.v4.new_notebook(cells=[nbformat.v4.new_markdown_cell(page)])
 
 
 def render(source: Path, _seed: int, *, update: bool) -> None:
@@ -55,6 +56,6 @@ def render(source: Path, _seed: int, *, update: bool) -> None:
 
 if __name__ == "__main__":
     shutil.copytree(HERE / "data", PAGES / "data", dirs_exist_ok=True)
-    sources = sorted([*HERE.glob("*.ipynb"), *HERE.glob("*.Rmd")])
+    sources = sorted([*HERE.glob("*.ipynb"), *HERE.parent.glob("r/vignettes/*.Rmd")])
     parallel_map(partial(render, update="--update" in sys.argv), sources)
     print(f"Ran {len(sources)} walkthroughs. Their pages are in {PAGES}.")

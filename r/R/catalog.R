@@ -36,8 +36,8 @@ clean_catalog <- function(table, decimal = NULL) {
   headers <- match_headers(names(table))
   name_column <- find_name_column(table, headers)
   columns <- catalog_columns()
-  quantities <- lapply(which(!is.na(columns$min)), function(i) {
-    read_quantity(table, headers, columns[i, ])
+  quantities <- lapply(which(!is.na(columns$min) & columns$name %in% headers$name), function(i) {
+    read_quantity(table, headers, lapply(columns, `[[`, i))
   })
   gather <- function(part) do.call(c, lapply(quantities, `[[`, part))
   known <- as.list(gather("columns"))
@@ -52,6 +52,7 @@ clean_catalog <- function(table, decimal = NULL) {
 
   rejected <- list_rejected(table, grb, gather("reasons"))
   catalog <- drop_stray_rows(catalog, names(known))
+  rejected <- list2DF(lapply(rejected, `[`, rejected$grb %in% catalog$grb))
   notes <- c(earlier, gather("notes"), attr(catalog, "notes"))
   attr(catalog, "notes") <- unique(as.character(notes))
   attr(catalog, "rejected") <- rejected
@@ -75,7 +76,7 @@ tidy_cells <- function(table) {
   }
   trim <- function(x) trimws(as.character(x), whitespace = "[\\h\\v]")
   cells <- lapply(table, function(x) if (is.numeric(x)) as.numeric(x) else plain_numbers(trim(x)))
-  headers <- trim(names(table))
+  headers <- narrow(trim(names(table)))
   unnamed <- is.na(headers) | grepl("^(Unnamed: \\d+)?$", headers)
   headers[unnamed] <- paste("column", which(unnamed))
   filled <- lapply(cells, function(x) !is.na(x) & nzchar(x))

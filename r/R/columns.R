@@ -67,8 +67,8 @@ match_headers <- function(headers) {
     columns <- catalog_columns()
     cache$spellings <- do.call(rbind, lapply(split(columns, seq_len(nrow(columns))), spellings_of))
   }
-  found <- cache$spellings[match(header_key(headers), cache$spellings$key), ]
-  data.frame(found, header = headers, row.names = NULL)
+  rows <- match(header_key(headers), cache$spellings$key)
+  list2DF(c(lapply(cache$spellings, `[`, rows), list(header = as.character(headers))))
 }
 
 count_known_headers <- function(headers) sum(!is.na(match_headers(headers)$name))

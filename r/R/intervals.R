@@ -41,16 +41,15 @@ calibrate_groups <- function(y, predicted, variance, group) {
   })
 }
 
-# The n quantiles, at i / (n + 1), of a Gaussian kernel estimate with the scores' own variance. The
-# scores themselves would give a density as ragged as their spacing.
+# The n quantiles, at i / (n + 1), of a Gaussian kernel estimate. The scores themselves would give a
+# density as ragged as their spacing. The kernel widens few scores most, as their uncertainty asks.
 smooth_scores <- function(scores) {
   n <- length(scores)
   scores <- scores - mean(scores)
   width <- stats::bw.nrd0(scores)
   grid <- seq(min(scores) - 3 * width, max(scores) + 3 * width, length.out = 1000)
   below <- vapply(grid, function(u) mean(stats::pnorm(u, scores, width)), 0)
-  quantiles <- stats::approx(below, grid, seq_len(n) / (n + 1), ties = "ordered")$y
-  quantiles / sqrt(1 + width^2 / stats::var(scores))
+  stats::approx(below, grid, seq_len(n) / (n + 1), ties = "ordered")$y
 }
 
 predictive_sd <- function(calibration, mean, variance) {

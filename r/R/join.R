@@ -46,7 +46,8 @@ clean_parts <- function(parts, decimal = NULL) {
   stacked <- do.call(rbind, lapply(parts, function(part) {
     replace(part, setdiff(columns, names(part)), NA_real_)[columns]
   }))
-  if (all(unlist(lapply(parts, function(part) part$grb == seq_len(nrow(part)))))) stacked$grb <- NULL
+  is_numbered <- function(part) all(part$grb == seq_len(nrow(part)))
+  if (all(vapply(parts, is_numbered, TRUE))) stacked$grb <- NULL
   attr(stacked, "notes") <- unlist(lapply(parts, attr, "notes"))
   rejected <- do.call(rbind, lapply(parts, attr, "rejected"))
   structure(clean_catalog(stacked), rejected = rejected)

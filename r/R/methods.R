@@ -1,6 +1,6 @@
 #' Methods for models, predictions and validations
 #'
-#' `predict()` is [predict_redshift()]. `summary()` of a model gives its learners, its features'
+#' `predict()` calls [predict_redshift()]. The `summary()` of a model gives its learners, feature
 #' importance and its cross-validated error; of predictions, their main columns; and of a
 #' validation, its metrics, by UVOT's detection too. `plot()` of a model shows its cross-validated
 #' estimates and its features' importance; of predictions, each burst's intervals.

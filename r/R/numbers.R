@@ -9,6 +9,12 @@ substitute_all <- function(text, rules) {
   text
 }
 
+# Full-width characters, as East Asian keyboards type them, and no-break spaces, as ASCII's.
+narrow <- function(text) {
+  text <- chartr(intToUtf8(0xff01:0xff0c), "!\"#$%&'()*+,", enc2utf8(text))
+  chartr("\uff0e-\uff5e", ".-~", gsub("\uff0d", "-", gsub("\u00a0", " ", text)))
+}
+
 # Typeset numbers as "-1.2e-3", "<5", "1.2\u00b10.1" or "1.2+0.2-0.1", with "*" for any footnote
 # mark. Other cells stay as they are.
 plain_numbers <- function(cells) {
@@ -19,13 +25,13 @@ plain_numbers <- function(cells) {
   }
   raised <- "\u2070\u00b9\u00b2\u00b3\u2074\u2075\u2076\u2077\u2078\u2079\u207b\u207a"
   digits <- "(\\d[\\d.,]*|[.,]\\d+)"
-  text <- substitute_all(enc2utf8(cells[rows]), list(
+  text <- substitute_all(narrow(cells[rows]), list(
     c("\\\\(tablenotemark|tablefootmark|tnote)\\{\\w*\\}|\\\\d?dag(ger)?|\\\\ast", "*"),
     c("[\u2020\u2021\u00a7\u1d43\u1d47\u1d9c\u1d48\u1d49]", "*"),
     c("\\\\(nodata|[lc]dots)|\u22ef", "..."),
     c("\\\\pm|\\+/?-|\\+or ?-", "\u00b1"),
     c("\\\\(times|cdot)|[\u00d7\u00b7\u22c5X]|\\*(?= ?10)", "x"),
-    c("\\\\textminus|[\u2212\u2013\u2010-\u2012\uff0d]", "-"),
+    c("\\\\textminus|[\u2212\u2013\u2010-\u2012]", "-"),
     c("\\\\(mathrm|rm|ph[nsd])|[${}]|(?<=\\d)(\\\\,|[\u2009\u202f])(?=\\d{3})", ""),
     c("\\\\[,; ]|\\h", " "),
     c("(?<!\\d) +| +(?![\\d(])| (?=\\(\\d*[.,])", ""),

@@ -29,7 +29,7 @@ uvot_in_photometry <- function(catalog) {
   yes <- cells %in% c("true", "t", "yes", "y", "1")
   unread <- !yes & !is_blank(cells) & !cells %in% c("false", "f", "no", "n", "0")
   if (any(unread)) {
-    stop_input("uvot_in_photometry must be true or false, not ", listing(unique(cells[unread])), ".")
+    stop_input("uvot_in_photometry must be true or false, not ", cells[unread][1], ".")
   }
   yes
 }

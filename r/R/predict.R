@@ -89,7 +89,8 @@ predict_bursts <- function(model, catalog) {
     describe_distribution(distribution, clamp(mean, quartiles[, 1], quartiles[, 2]))
   })
   is_draw <- startsWith(colnames(table), "z_draw_")
-  no_better <- no_better_than_mean(model, to_log(table[, is_draw, drop = FALSE]))
+  no_better <- no_better_than_mean(model, to_log(table[, is_draw, drop = FALSE])) |
+    bursts$group %in% unpredictable_groups(model)
   colours <- photometry_draws(catalog)
   for (i in which(lengths(colours) > 0)) {
     calibration <- group_calibration(model, bursts$group[i])
@@ -136,6 +137,17 @@ no_better_than_mean <- function(model, draws) {
   y <- to_log(model$z)
   own <- rowMeans((draws - rowMeans(draws))^2)
   own >= 0.9^2 * pmax(stats::var(y), rowMeans((draws - mean(y))^2))
+}
+
+# The groups within which cross-validation found the same, whatever a burst's estimate.
+unpredictable_groups <- function(model) {
+  y <- to_log(model$z)
+  group <- uvot_group(replace(model$tables[[1]], model$imputed, NA))
+  Filter(function(name) {
+    rows <- which(group == name)
+    error <- mean((y - model$out_of_fold)[rows]^2)
+    isTRUE(error >= 0.9^2 * max(stats::var(y), stats::var(y[rows])))
+  }, names(model$groups))
 }
 
 is_prediction_column <- function(names) {

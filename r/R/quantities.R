@@ -3,11 +3,12 @@
 # Returns the cleaned columns, the headers used up, the rejected cells and any notes.
 read_quantity <- function(table, headers, column) {
   pick <- function(part) {
-    found <- headers[headers$name %in% column$name & headers$part %in% part, ]
-    utils::head(found[order(!found$header %in% c(column$name, error_name(column$name))), ], 1)
+    found <- which(headers$name %in% column$name & headers$part %in% part)
+    exact <- found[headers$header[found] %in% c(column$name, error_name(column$name))]
+    if (length(found)) lapply(headers, `[[`, c(exact, found)[1])
   }
   source <- pick("value")
-  if (!nrow(source)) {
+  if (is.null(source)) {
     return(NULL)
   }
   value <- read_values(table[[source$header]], source, column)
@@ -15,7 +16,7 @@ read_quantity <- function(table, headers, column) {
   result <- stats::setNames(list(value$value), column$name)
   error <- pick("error")
   bounds <- c(pick("lower")$header, pick("upper")$header)
-  if (nrow(error)) {
+  if (!is.null(error)) {
     parts[[error$header]] <- read_errors(table[[error$header]], error, column, value)
     result[[error_name(column$name)]] <- parts[[error$header]]$value
   } else if (length(bounds) == 2) {
@@ -38,6 +39,11 @@ read_quantity <- function(table, headers, column) {
 }
 
 read_values <- function(cells, source, column) {
+  if (is.character(cells) && nzchar(column$unit) && !source$log) { # as in "42 s"
+    unit <- gsub("[^a-z0-9]", "", sub("^\\S+ |^[\\d.]+", "", tolower(cells), perl = TRUE))
+    rows <- grep(sprintf("^(%s)$", column$unit_pattern), unit)
+    cells[rows] <- sub(" .*|(?<=[\\d.])s[a-z]*$", "", cells[rows], perl = TRUE)
+  }
   parsed <- if (column$role == "redshift") parse_redshifts(cells) else parse_numbers(cells)
   is_valid <- function(x) !is.na(x) & x >= column$min & x <= column$max
   if (is_logarithm(column$name)) {

@@ -31,7 +31,10 @@ read_text_lines <- function(path) {
   bytes <- tryCatch(readr::read_file_raw(normalizePath(path)), error = cannot)
   found <- stringi::stri_enc_detect(bytes)[[1]]
   sure <- intersect(found$Encoding[found$Confidence > 0.75], c("UTF-8", "UTF-16LE", "UTF-16BE"))
-  text <- tryCatch(stringi::stri_encode(bytes, c(sure, "windows-1252")[1], "UTF-8"), error = cannot)
+  encoding <- c(sure, "windows-1252")[1]
+  text <- tryCatch(stringi::stri_encode(bytes, encoding, "UTF-8"), error = function(e) {
+    stop_input(path, " is not text (UTF-8, UTF-16 or Windows-1252). Save a spreadsheet as CSV.")
+  })
   stringi::stri_split_regex(gsub("\ufeff", "", text, fixed = TRUE), "\r\n|\r|\n")[[1]]
 }
 
@@ -44,9 +47,10 @@ split_lines <- function(lines, separator) {
   }
   if (separator == "|") lines <- sub("^\\s*\\|", "", lines)
   width <- max(stringi::stri_count_fixed(lines, separator)) + 1
+  widest <- strrep(paste0("x", separator), width) # the first line sets the number of columns
   # The first edition takes a quote as special only where a cell starts, as inch marks need.
   cells <- suppressWarnings(readr::with_edition(1, readr::read_delim(
-    charToRaw(paste0(c(strrep(paste0("x", separator), width), lines), "\n", collapse = "")), separator,
+    charToRaw(paste0(c(widest, lines), "\n", collapse = "")), separator,
     col_names = FALSE, col_types = strrep("c", width + 1), na = character(), trim_ws = FALSE,
     skip_empty_rows = FALSE, progress = FALSE
   )))

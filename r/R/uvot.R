@@ -8,7 +8,7 @@ uvot_undetected <- length(uvot_filters) + 1
 
 # The bluest filter with a detection, from text such as "V=16.5|U_fc=16.3; uvw1 > 20.7".
 parse_uvot_band <- function(text) {
-  text <- substitute_all(tolower(text), list(
+  text <- substitute_all(tolower(narrow(text)), list(
     c("\u2265|[=:] *>|>=", ">"),
     c("= *([\\d.]+) *\\([01](\\.\\d+)? ?sigma", ">\\1"), # under two sigma is no detection
     c("[_ -]?\\(?fc\\)?|\\bband\\b|uvot[-_ /]?", " ") # a finding chart is an image like any other

@@ -12,8 +12,8 @@
 #'   `weights`, each feature's `importance`, `settings` and `notes`.
 #'
 #'   The nested protocol adds `coverage68`, `coverage95` and `rmse_log_mean`, the error of always
-#'   predicting the training mean, to the metrics. Its `groups` give those scores for the bursts that
-#'   UVOT saw or missed, and for those marked `no_better_than_mean`.
+#'   predicting the training mean, to the metrics. Its `groups` give those scores for the bursts
+#'   that UVOT saw or missed, and for those marked `no_better_than_mean`.
 #'
 #'   The paper's protocol gives its last stage's metrics, and adds `stages` (the metrics of each,
 #'   whether it used the true redshift, and `r_shuffled`, what it makes of shuffled predictions),

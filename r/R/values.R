@@ -40,7 +40,7 @@ parse_redshifts <- function(cells) {
 # Free text such as "2.5 (photometric)|2.41 (VLT: absorption)". Limits, ranges, estimates
 # and doubts are dropped; the reports that remain must agree, and the most precise is taken.
 firm_redshift <- function(text) {
-  reports <- trimws(strsplit(gsub(":\\s*\\|", ": ", text), "|", fixed = TRUE)[[1]])
+  reports <- trimws(strsplit(gsub(":\\s*\\|", ": ", narrow(text)), "|", fixed = TRUE)[[1]])
   pattern <- "^(?:z\\s*=\\s*)?(\\d+\\.?\\d*)\\s*(?:[({][^()]*\\)+(?:,\\s*[A-Za-z].*)?)?$"
   doubt <- paste0(
     "[<>~?\u2264\u2265]|phot|tentat|possib|probab|likely|estimat|deriv|pseudo|uncertain|",

@@ -33,7 +33,7 @@
 \code{summary()} returns a list for a model, and otherwise a data frame.
 }
 \description{
-\code{predict()} is \code{\link[=predict_redshift]{predict_redshift()}}. \code{summary()} of a model gives its learners, its features'
+\code{predict()} calls \code{\link[=predict_redshift]{predict_redshift()}}. The \code{summary()} of a model gives its learners, feature
 importance and its cross-validated error; of predictions, their main columns; and of a
 validation, its metrics, by UVOT's detection too. \code{plot()} of a model shows its cross-validated
 estimates and its features' importance; of predictions, each burst's intervals.

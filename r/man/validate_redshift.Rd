@@ -45,8 +45,8 @@ A list with \code{predictions}, \code{metrics} (see \code{\link[=redshift_metric
 \code{weights}, each feature's \code{importance}, \code{settings} and \code{notes}.
 
 The nested protocol adds \code{coverage68}, \code{coverage95} and \code{rmse_log_mean}, the error of always
-predicting the training mean, to the metrics. Its \code{groups} give those scores for the bursts that
-UVOT saw or missed, and for those marked \code{no_better_than_mean}.
+predicting the training mean, to the metrics. Its \code{groups} give those scores for the bursts
+that UVOT saw or missed, and for those marked \code{no_better_than_mean}.
 
 The paper's protocol gives its last stage's metrics, and adds \code{stages} (the metrics of each,
 whether it used the true redshift, and \code{r_shuffled}, what it makes of shuffled predictions),
