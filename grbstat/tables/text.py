@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 
 from grbstat.errors import InputError
 from grbstat.tables.cells import Cells, shorten
 from grbstat.tables.layout import SAMPLE, HeaderTest, Layout, Row, assemble, layouts
 from grbstat.tables.splitting import COMMENT, RULE, SEPARATORS, SPACES, Line, split
+
+_QUOTED = re.compile(r'"[^"]*"\s*')
 
 
 def from_lines(
@@ -23,6 +26,9 @@ def from_lines(
             content.append((number, line))
     if not content:
         raise InputError(f"{name} holds no rows of data.")
+    if all(_QUOTED.fullmatch(line) for _, line in content):  # a spreadsheet took it for one column
+        content = [(number, line.strip()[1:-1]) for number, line in content]
+        comments = {number: line.strip('"') for number, line in comments.items()}
     end = content[:SAMPLE][-1][0]
     bare = [(n, line.lstrip("#%!/").lstrip(" ")) for n, line in comments.items() if n < end]
     options = []

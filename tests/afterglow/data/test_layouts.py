@@ -54,6 +54,7 @@ def test_an_exposure_must_hold_its_time():
     [
         "t [s],g (AB),g_err,r (AB),r_err\n1,20,0.1,,\n2,>20,,20,0.1",
         "t [s],system,gmag,e_gmag,l_gmag,rmag,e_rmag\n1,AB,20,0.1,,,\n2,AB,20,,>,20,0.1",
+        "t [s],g (AB),G Err,r (AB),R Err\n1,20,0.1,,\n2,>20,,20,0.1",
         "t [s],g [AB],err,r [AB],err\n1,20,0.1,...,...\n2,>20,,20,0.1",
         "t [s],flux_g [uJy],flux_r [mJy]\n1,36.3078±3.344,\n2,<36.3078,0.0363078±0.003344",
     ],
@@ -75,6 +76,7 @@ def test_a_column_for_each_filter(read_text, text):
             {},
             [AB20] * 2,
         ),
+        ('"time filter mag mag_error note"\n"61001.5 2massj 20 0.1 x"', {}, [AB20]),
         ("t [s],band,flux [mJy],err,limit [uJy]\n1,5GHz,,,90", {}, [0.09]),
         ("t [s],filter,AB mag,flux [uJy],flux_err\n1,r,20,36.3,1", {}, [0.0363]),
         ("t [s],energy [TeV],E2dNdE [erg/cm2/s],err\n1,1,2.418e-8,1e-9", {}, [1e-8]),

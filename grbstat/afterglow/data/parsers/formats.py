@@ -46,7 +46,7 @@ def recognise(cells: Cells, options: ReadOptions, notes: Notes) -> Format:
     for signature, adapt in _SIGNATURES:
         if labels.keys() >= set(signature.split()):
             return adapt(cells, labels, options)
-    if len(cells.frame.columns) == 4 and options.columns is None:
+    if options.columns is None:
         cells = _boxfit(cells, notes) or _nmma(cells, labels, options) or cells
     options = options.or_else(t=reshaping.stated_exposure(cells))
     cells = reshaping.with_errors_for_bounds(reshaping.one_row_each(cells, options))
@@ -64,7 +64,7 @@ def _with(cells: Cells, frame: pd.DataFrame) -> Cells:
 def _boxfit(cells: Cells, notes: Notes) -> Cells | None:
     comments = "\n".join(line[:300] for line in cells.comments.values())
     count = re.search(r"^\W*datapoints\W*=\W*(\d{1,9})", comments, re.I | re.M)
-    if cells.has_header or not count:
+    if cells.has_header or not count or len(cells.frame.columns) != 4:
         return None
     if int(count[1]) != len(cells):
         notes.add(f"it announces {count[1]} points but holds {len(cells)}")
@@ -74,14 +74,17 @@ def _boxfit(cells: Cells, notes: Notes) -> Cells | None:
 
 def _nmma(cells: Cells, labels: Labels, options: ReadOptions) -> Cells | None:
     """Others write these four columns too, and only nmma's filter names vouch for AB."""
-    is_headed = re.fullmatch("(time|mjd) filter mag magerror", " ".join(labels))
+    rest = list(cells.frame.columns[4:])
+    is_headed = re.fullmatch("(time|mjd) filter mag magerror", " ".join(list(labels)[:4]))
+    if not is_headed and (cells.has_header or len(cells.frame.columns) != 4):
+        return None
     date, label, *_ = cells.frame.iloc[0]
-    if (cells.has_header and not is_headed) or is_number(label) or "t" in options.units:
+    if is_number(label) or "t" in options.units or any(understand(name)[0] for name in rest):
         return None
     is_nmma = any(map(_NMMA_FILTER.search, set(cells.frame.iloc[:, 1])))
     # Without those names, a number like 61000 could be seconds.
     if (is_date(date) and (is_nmma or options.system)) or (is_day_number(date) and is_nmma):
-        names = ["date", "filter", "mag [AB]" if is_nmma else "mag", "mag_err"]
+        names = ["date", "filter", "mag [AB]" if is_nmma else "mag", "mag_err", *rest]
         return _with(cells, cells.frame.set_axis(names, axis=1))
     return None
 

@@ -67,8 +67,11 @@ def _companion(
     """Return the column of a band's errors or limits: named after it, or plain and next to it."""
     for other in (other for other in names if other not in bands):
         match = _OF[role].fullmatch(split_unit(other[:100])[0])
-        owner = match and _band(match[1] or match[2], options)
-        if owner and owner.label == bands[name].label:
+        of = (match[1] or match[2]) if match else ""
+        owner, own = getattr(_band(of, options), "label", of), bands[name].label
+        # Letter case counts only where the table has a column for each.
+        is_taken = any(band.label == owner for band in bands.values())
+        if owner == own or (owner.lower() == own.lower() and not is_taken):
             return other
     following = names[names.index(name) + 1 :][:1]
     return next((n for n in following if (understand(n)[0] or "").endswith(role)), "")
