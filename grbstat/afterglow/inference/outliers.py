@@ -30,12 +30,11 @@ _SIMILAR = 0.35  # dex in frequency, within which two bands see the same event
 def scintillation(position: Floats) -> Floats:
     """Return the scatter [dex] to expect of scintillation, at rows of `Points.position`.
 
-    It is 0.2 dex until ten days, and falls as t^-0.6 while the source outgrows the scattering
-    scale. Above 15 GHz the scattering is weak, and it falls as ν^(-17/12) (Walker 1998).
+    In the radio it is 0.18 dex (about 40%) until ten days, and then falls as t^-0.6, while the
+    source outgrows the scattering scale. It stands in for poorer calibration at high frequencies.
     """
     late = np.maximum(position[:, 0] - np.log10(864e3), 0.0)
-    weak = np.maximum(position[:, 1] - np.log10(15e9), 0.0)
-    return 0.2 * 10 ** (-0.6 * late - 17 / 12 * weak)
+    return 0.18 * 10 ** (-0.6 * late) * (position[:, 3] == REGIMES.index("radio"))
 
 
 def screened(points: Points) -> tuple[Points, Floats]:

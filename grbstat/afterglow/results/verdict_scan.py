@@ -14,8 +14,8 @@ from grbstat.arrays import Floats, Mask
 LEAST_SIGMA = 3.0
 #: One band or one file may be this many dex further off, for its calibration.
 CALIBRATION = 0.1
-#: So may a single row, which is too little to condemn a model; n rows get 1/n² of it.
-ONE_ROW = 0.3
+#: So may a single epoch, which is too little to condemn a model; n epochs get 1/n² of it.
+ONE_EPOCH = 0.3
 
 _MOST_STRETCHES = 8
 
@@ -70,14 +70,18 @@ def _worst_window(
     first, last = np.triu_indices(len(slots))
 
     def summed(values: Floats) -> Floats:
-        running = np.append(0.0, np.cumsum(np.bincount(slot, values[members])))
+        return over_runs(np.bincount(slot, values[members]))
+
+    def over_runs(values: Floats) -> Floats:
+        running = np.append(0.0, np.cumsum(values))
         return running[last + 1] - running[first]
 
     weight = 1 / columns["variance"]
     total = summed(weight)
     mean = summed(weight * columns["residual"]) / total
     allowed = summed(weight * columns["tolerance"]) / total + extra
-    allowed += ONE_ROW / summed(columns["count"]) ** 2
+    np.maximum.at(epochs := np.zeros(len(slots)), slot, columns["count"][members])
+    allowed += ONE_EPOCH / over_runs(epochs) ** 2
     sigma = (np.abs(mean) - allowed) * np.sqrt(total)
     i = sigma.argmax()
     inside = members & (columns["slot"] >= slots[first[i]]) & (columns["slot"] <= slots[last[i]])
