@@ -7,6 +7,8 @@ The tolerances were chosen on ``tune``: even seeds, and BOXFIT's even-numbered j
 each fit's samples are kept, so that the verdict can be changed without fitting again.
 """
 
+import argparse
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -18,6 +20,7 @@ from coverage_cases import BOXFIT_PRIORS, boxfit_bursts
 from grbstat import afterglow
 from grbstat.afterglow.inference.gp.kernels import REGIMES, regime_of
 from grbstat.afterglow.inference.samplers.sampling import sample
+from grbstat.afterglow.results.verdict import judge
 
 SAMPLER = afterglow.Sampler(live_points=60, samples=200)
 JET = afterglow.Jet(z=1.0, physics="boxfit")
@@ -50,13 +53,13 @@ def spoiled(kind: str, seed: int) -> tuple[afterglow.Photometry, str]:
     table, rng = own_burst(seed).table, np.random.default_rng([seed, 2])
     regime = REGIMES[seed // 2 % 3]
     inside = np.array([regime_of(nu) == regime for nu in table["nu"]])
-    time = np.log10(table["t"].to_numpy())
+    log10_t = np.log10(table["t"].to_numpy())
     if kind == "offset":
         factor = 10.0 ** rng.choice([-1, 1])
     else:  # from a flare's width to a supernova's
-        peak = time[inside].min() + rng.uniform(0.15, 0.85) * np.ptp(time[inside])
+        peak = log10_t[inside].min() + rng.uniform(0.15, 0.85) * np.ptp(log10_t[inside])
         width = rng.uniform(0.35, 0.7) / 2.355
-        factor = 1 + (10**0.8 - 1) * np.exp(-0.5 * ((time - peak) / width) ** 2)
+        factor = 1 + (10**0.8 - 1) * np.exp(-0.5 * ((log10_t - peak) / width) ** 2)
     factor = np.where(inside, factor, 1.0)
     table = table.assign(flux=table["flux"] * factor, flux_err=table["flux_err"] * factor)
     return afterglow.Photometry(table), regime
@@ -83,3 +86,35 @@ def posterior(name: str, problem: afterglow.Problem, cache: Path | None) -> Any:
     if cache:
         np.save(path, x)
     return x
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("part", choices=["tune", "report"])
+    parser.add_argument("count", type=int, nargs="?", default=30)
+    parser.add_argument("--cache", type=Path)
+    given = parser.parse_args()
+    rows = []
+    for kind, name, regime, problem in cases(int(given.part == "report"), given.count):
+        x = posterior(name, problem, given.cache)
+        start = time.process_time()
+        verdict = judge(problem, x)
+        rows.append(
+            {
+                "kind": kind,
+                "regime": regime,
+                "bursts": 1,
+                "inadequate": not verdict.adequate,
+                "regime named first": not verdict.adequate and verdict.details[0].regime == regime,
+                "outliers": np.count_nonzero(problem.outliers),
+                "seconds": time.process_time() - start,
+            }
+        )
+        print(name, regime, verdict.headline(), flush=True)
+    table = pd.DataFrame(rows)
+    print(f"A verdict takes {table.pop('seconds').median():.2f} s.")
+    print(table.groupby(["kind", "regime"]).sum())
+
+
+if __name__ == "__main__":
+    main()

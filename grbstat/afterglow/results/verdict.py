@@ -18,10 +18,13 @@ from grbstat.afterglow.results.verdict_cells import cells_of, rows_against
 from grbstat.afterglow.results.verdict_culprit import Refit, refits
 from grbstat.afterglow.results.verdict_findings import Finding
 from grbstat.afterglow.results.verdict_scan import misfits
+from grbstat.arrays import Floats
 
 #: A regime is off if freeing its level lowers −2 ln L by so much, and moves it by so many dex.
-LEAST_GAIN, LEAST_OFFSET = 16.0, 0.5
+LEAST_GAIN, LEAST_OFFSET = 10.0, 0.6
 
+_SHARE_OF_THE_REST = 0.6
+_AS_GOOD = 4.0  # in −2 ln L
 _DRAWS = 64
 _MOST_NAMED = 5  # outliers
 
@@ -84,33 +87,46 @@ class Verdict:
 def judge(problem: Problem, x: ArrayLike) -> Verdict:
     """Return the verdict on a posterior, given as rows of the free parameters."""
     x = draws(x, _DRAWS)
-    z = float(np.median(x[:, problem.names.index("z")])) if "z" in problem.names else None
-    z = z or problem.fixed.get("z") or problem.whole.frame.z or problem.data.z or 0.0
-    rows = rows_against(problem, x)
-    cells, found = cells_of(rows), []
-    if culprit := _culprit(refits(problem, x, rows)):
+    z = _redshift(problem, x)
+    rows, found = rows_against(problem, x), []
+    if culprits := _culprits(refits(problem, x, rows)):
         # What else is wrong shows only once the model is free of that regime's pull.
+        culprit = culprits[0]
         rows = rows_against(problem, culprit.x[None])
         rows["model"] += culprit.offset * (rows["regime"] == culprit.regime)
-        cells = cells_of(rows)
-        own = cells[cells["regime"] == culprit.regime]
-        finding = _finding("offset", own, culprit.offset, dex_error=culprit.offset_error)
-        found.append(advised(finding, problem, z, own))
-    for key, inside, residual, sigma in misfits(cells):
-        first = inside.iloc[0]
+        for each in culprits:
+            own = cells_of(rows[rows["regime"] == each.regime])
+            kind = "offset" if each is culprit else "rival"
+            finding = _finding(kind, own, each.offset, dex_error=each.offset_error)
+            found.append(advised(finding, problem, z, own))
+    cells = cells_of(rows)
+    for sigma, key, inside, dex, peak_dex, t_peak in misfits(cells):
+        first = cells[inside].iloc[0]
         group = cells[(cells[key] == first[key]) & (cells["regime"] == first["regime"])]
-        place = {} if key == "regime" else {key: problem.data.table[key].iloc[first["row"]]}
-        finding = _finding("misfit", inside, residual, sigma=sigma, **place)
-        found.append(advised(finding, problem, z, group))
+        more = {"sigma": sigma, "peak_dex": peak_dex, "t_peak": t_peak}
+        if key != "regime":
+            more[key] = problem.data.table[key].iloc[first["row"]]
+        found.append(advised(_finding("misfit", cells[inside], dex, **more), problem, z, group))
     return Verdict((*found, *_outliers(problem)))
 
 
-def _culprit(fits: list[Refit]) -> Refit | None:
+def _redshift(problem: Problem, x: Floats) -> float:
+    if "z" in problem.names:
+        return float(np.median(x[:, problem.names.index("z")]))
+    return float(problem.fixed.get("z") or problem.whole.frame.z or problem.data.z or 0.0)
+
+
+def _culprits(fits: list[Refit]) -> list[Refit]:
+    """Return the regime whose level accounts for most of the misfit, and any that does as well."""
     if not fits:
-        return None
+        return []
     plain, best = fits[:2]
-    is_clear = plain.cost - best.cost > LEAST_GAIN and abs(best.offset) > LEAST_OFFSET
-    return best if is_clear else None
+    # Where much misfit is left, the offset has only traded one wrong model for another.
+    needed = max(LEAST_GAIN, _SHARE_OF_THE_REST * (best.cost - LEAST_GAIN))
+    if plain.cost - best.cost < needed or abs(best.offset) < LEAST_OFFSET:
+        return []
+    close = (each for each in fits[1:] if each.cost < best.cost + _AS_GOOD)
+    return [each for each in close if abs(each.offset) >= LEAST_OFFSET]
 
 
 def _finding(kind: str, cells: pd.DataFrame, dex: float, **more: Any) -> Finding:
@@ -128,9 +144,18 @@ def _finding(kind: str, cells: pd.DataFrame, dex: float, **more: Any) -> Finding
 
 def _outliers(problem: Problem) -> Iterator[Finding]:
     points, table = problem.points, problem.data.table
+    names_files = table["source"].nunique() > 1
     for row in sorted(np.flatnonzero(problem.outliers), key=lambda i: -abs(problem.outliers[i])):
         t, band, source = table.iloc[row][["t", "band", "source"]]
         regime, dex = points.regimes[points.bands.index(band)], float(problem.outliers[row])
         yield Finding(
-            "outlier", regime, float(t), float(t), 1, dex, band, source or None, row=int(row)
+            "outlier",
+            regime,
+            float(t),
+            float(t),
+            1,
+            dex,
+            band,
+            source if names_files else None,
+            row=int(row),
         )

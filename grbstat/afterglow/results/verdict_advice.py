@@ -54,7 +54,10 @@ def _brighter(
     start, stop = finding.t_start / DAY / (1 + z), finding.t_stop / DAY / (1 + z)
     decades = math.log10(stop / start)
     if finding.regime == "radio":
-        rules = {"reverse_shock": start < 10, "host_light": closes and stop > 30}
+        rules = {
+            "reverse_shock": start < 10,
+            "host_light": closes and stop > 30 and finding.kind == "misfit",
+        }
     elif finding.regime == "optical":
         is_bump = not is_whole or decades < 1.5
         rules = {
@@ -69,7 +72,11 @@ def _brighter(
             "steep_decay": opens and not is_whole and start < 0.01,
             "flare": not is_whole and decades < 1,
         }
-    rules |= {"injection": not is_whole and start < 10, "calibration": is_whole}
+    rules |= {
+        "coasting": opens and not is_whole and start < 0.01,
+        "injection": not is_whole and start < 10,
+        "calibration": is_whole,
+    }
     return (key for key, holds in rules.items() if holds)
 
 
@@ -81,7 +88,7 @@ def _fainter(
         "coasting": opens and not is_whole and not is_radio and start < 0.03,
         "compton": finding.regime == "xray" and (is_whole or closes),
         "host_dust": finding.regime == "optical" and is_whole,
-        "injection": not is_whole and not closes and start < 3,
+        "injection": not is_whole and start < 3,
         "calibration": is_whole,
     }
     return (key for key, holds in rules.items() if holds)

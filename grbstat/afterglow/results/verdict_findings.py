@@ -34,8 +34,9 @@ class Finding:
     ----------
     kind
         ``"misfit"``, for a stretch of time; ``"offset"``, for a regime that is off throughout,
-        from the model that fits the others; or ``"outlier"``, for a lone row, which the fit
-        discounted and which does not count against the model.
+        from the model that fits the others; ``"rival"``, for another regime whose offset would
+        explain that as well; or ``"outlier"``, for a lone row, which the fit discounted and which
+        does not count against the model.
     regime, band, source
         ``"radio"``, ``"optical"`` or ``"xray"``, and the band or file, if it is only that one.
     t_start, t_stop, points
@@ -44,8 +45,9 @@ class Finding:
         The mean of log10 of the data over the model; for an outlier, over its neighbours.
     dex_error
         For an offset, how well the other data fix it.
-    sigma
-        How far it is beyond what a sound model would give.
+    peak_dex, t_peak, sigma
+        For a misfit: its size and time [s] where it is largest, and how far its mean is beyond
+        what a sound model would give.
     are_limits
         The rows are all non-detections, so the misfit is at least this large.
     row
@@ -63,6 +65,8 @@ class Finding:
     band: str | None = None
     source: str | None = None
     dex_error: float | None = None
+    peak_dex: float | None = None
+    t_peak: float | None = None
     sigma: float | None = None
     are_limits: bool = False
     row: int | None = None
@@ -88,6 +92,10 @@ class Finding:
             return f"{subject}: row {self.row}, at {start}, is {size} its neighbours"
         if self.kind == "offset":
             return f"{subject}: about {size} the model that fits the other data, at all times"
+        if self.kind == "rival":
+            return (
+                f"Or, about as likely, the {self.regime.replace('xray', 'X-rays')}: about {size} it"
+            )
         when = f"at {start}" if start == stop else f"from {start} to {stop}"
         return f"{subject}: {'limits ' * self.are_limits}{size} the model {when}"
 
@@ -98,6 +106,8 @@ class Finding:
         if self.dex_error:
             low, high = (_rounded(self.factor * 10 ** (k * self.dex_error)) for k in (-2, 2))
             detail += f"; the factor is {low} to {high}"
+        if self.peak_dex and self.t_peak and abs(self.peak_dex) > abs(self.dex) + 0.1:
+            detail += f"; {_rounded(10 ** abs(self.peak_dex))} times at {_time(self.t_peak)}"
         *others, last = [SUGGESTIONS.get(key, key) for key in self.suggestions] or [""]
         advice = f" Try {', '.join(others)}{' or ' * bool(others)}{last}." if last else ""
         return f"{self.brief()} ({detail}).{advice}"

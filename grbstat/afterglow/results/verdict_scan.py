@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,68 +21,81 @@ _MOST_STRETCHES = 8
 
 
 class Stretch(NamedTuple):
-    """Some `cells` of one regime, band or source, with their mean `residual` [dex]."""
+    """The cells `inside` some times of one regime, band or source, as `key` says.
 
-    key: str
-    cells: pd.DataFrame
-    residual: float
+    Their mean residual is `dex`, and at its surest and largest it is `peak_dex`, at `t_peak` [s].
+    """
+
     sigma: float
+    key: str
+    inside: Mask
+    dex: float = 0.0
+    peak_dex: float = 0.0
+    t_peak: float = 0.0
 
 
 def misfits(cells: pd.DataFrame) -> list[Stretch]:
     """Return the stretches that miss the model, worst first. No cell is in two of them."""
-    columns = {name: cells[name].to_numpy() for name in cells}
+    columns = {str(name): cells[name].to_numpy() for name in cells}
     # A limit says something only where the model breaks it.
     is_open = ~columns["is_faint"] | (columns["residual"] < 0)
     groups = list(_groups(columns))
-    best = [_worst_window(columns, members & is_open, extra) for _, members, extra in groups]
+    best = [_worst_stretch(columns, key, members & is_open) for key, members in groups]
     found: list[Stretch] = []
-    while len(found) < _MOST_STRETCHES:
-        worst = max(range(len(groups)), key=lambda i: best[i][0])
-        sigma, residual, inside = best[worst]
-        if sigma < LEAST_SIGMA:
+    while best and len(found) < _MOST_STRETCHES:
+        worst = max(best, key=lambda stretch: stretch.sigma)
+        if worst.sigma < LEAST_SIGMA:
             break
-        found.append(Stretch(groups[worst][0], cells[inside], residual, sigma))
-        is_open &= ~inside
-        for i, (_, members, extra) in enumerate(groups):
-            if (members & inside).any():
-                best[i] = _worst_window(columns, members & is_open, extra)
+        found.append(worst)
+        is_open &= ~worst.inside
+        for i, (key, members) in enumerate(groups):
+            if (members & worst.inside).any():
+                best[i] = _worst_stretch(columns, key, members & is_open)
     return found
 
 
-def _groups(columns: dict[str, Floats]) -> Iterator[tuple[str, Mask, float]]:
+def _groups(columns: dict[str, Any]) -> Iterator[tuple[str, Mask]]:
     for regime in np.unique(columns["regime"]):
         whole = columns["regime"] == regime
-        yield "regime", whole, 0.0
+        yield "regime", whole
         for key in ("band", "source"):
             values = np.unique(columns[key][whole])
             for value in values if len(values) > 1 else ():
-                yield key, whole & (columns[key] == value), CALIBRATION
+                yield key, whole & (columns[key] == value)
 
 
-def _worst_window(
-    columns: dict[str, Floats], members: Mask, extra: float
-) -> tuple[float, float, Mask]:
-    """Try every run of slots. Return the greatest excess in σ, its mean residual and its cells."""
+def _worst_stretch(columns: dict[str, Any], key: str, members: Mask) -> Stretch:
+    """Try every run of the cells' slots of time, and return the furthest beyond its tolerance."""
     if not members.any():
-        return -np.inf, 0.0, members
+        return Stretch(-np.inf, key, members)
     slots, slot = np.unique(columns["slot"][members], return_inverse=True)
-    first, last = np.triu_indices(len(slots))
+    weight = 1 / columns["variance"][members]
+    total = np.bincount(slot, weight)
+    residual, tolerance, time = (
+        np.bincount(slot, weight * columns[name][members]) / total
+        for name in ("residual", "tolerance", "time")
+    )
+    tolerance += CALIBRATION * (key != "regime")
+    np.maximum.at(epochs := np.zeros(len(slots)), slot, columns["count"][members])
+
+    firsts, lasts = np.triu_indices(len(slots))
 
     def summed(values: Floats) -> Floats:
-        return over_runs(np.bincount(slot, values[members]))
-
-    def over_runs(values: Floats) -> Floats:
         running = np.append(0.0, np.cumsum(values))
-        return running[last + 1] - running[first]
+        return running[lasts + 1] - running[firsts]
 
-    weight = 1 / columns["variance"]
-    total = summed(weight)
-    mean = summed(weight * columns["residual"]) / total
-    allowed = summed(weight * columns["tolerance"]) / total + extra
-    np.maximum.at(epochs := np.zeros(len(slots)), slot, columns["count"][members])
-    allowed += ONE_EPOCH / over_runs(epochs) ** 2
-    sigma = (np.abs(mean) - allowed) * np.sqrt(total)
+    mean, allowed = (summed(total * each) / summed(total) for each in (residual, tolerance))
+    sigma = (np.abs(mean) - allowed - ONE_EPOCH / summed(epochs) ** 2) * np.sqrt(summed(total))
     i = sigma.argmax()
-    inside = members & (columns["slot"] >= slots[first[i]]) & (columns["slot"] <= slots[last[i]])
-    return float(sigma[i]), float(mean[i]), inside
+
+    # The stretch runs on for as long as the data stay beyond the tolerance.
+    signed = np.sign(mean[i]) * residual
+    ends = np.flatnonzero(signed <= tolerance)
+    start, stop = ends[ends < firsts[i]].max(initial=-1) + 1, ends[ends > lasts[i]]
+    run = slice(start, stop.min(initial=len(slots)))
+    peak = start + (signed - 2 / np.sqrt(total))[run].argmax()
+    inside = members & np.isin(columns["slot"], slots[run])
+    dex = np.average(residual[run], weights=total[run])
+    return Stretch(
+        float(sigma[i]), key, inside, *map(float, (dex, residual[peak], 10 ** time[peak]))
+    )
