@@ -15,7 +15,7 @@ from grbstat.afterglow.inference.gp.points import Points
 from grbstat.arrays import Floats, Mask
 
 #: An outlier is at least this many dex, and this many σ, from its neighbours' curve.
-LEAST_DEX, LEAST_SIGMA = 0.2, 6.0
+LEAST_DEX, LEAST_SIGMA = 0.2, 5.0
 #: Nothing real moves one point by so many dex and leaves the next alone.
 ABSURD_DEX = 2.0
 #: No flare is so brief as to pass between rows this close, in dex of time.
@@ -24,6 +24,7 @@ SIMULTANEOUS = 0.03
 _MOST_NEIGHBOURS, _FEWEST_NEIGHBOURS = 6, 4
 _BENDING = 2.0  # the variance that a light curve's slope gains in a decade
 _CALIBRATION = 0.02  # dex between one observer and the next
+_STEEPEST_FADE = 8.0  # the index of an optical flare's decay
 _SIMILAR = 0.35  # dex in frequency, within which two bands see the same event
 
 
@@ -89,18 +90,22 @@ def _against_neighbours(time: Floats, level: Floats, variance: Floats) -> tuple[
 def _is_contradicted(i: int, points: Points, excess: Floats, is_scored: Mask) -> bool:
     """Say whether other rows show that nothing real happened at the time of this one."""
     delay, colour, band, regime = (points.position - points.position[i]).T
+    name = REGIMES[int(points.position[i, 3])]
+    # A real flash would still show for this long afterwards.
+    lasts = max(SIMULTANEOUS, abs(excess[i]) / _STEEPEST_FADE * (name == "optical"))
     similar = is_scored & (regime == 0) & (abs(colour) < _SIMILAR) & (band != 0)
-    witnesses = excess[similar & (abs(delay) < SIMULTANEOUS)] / excess[i]
+    witnesses = excess[similar & (delay > -SIMULTANEOUS) & (delay < lasts)] / excess[i]
     if len(witnesses):
         return bool(np.median(witnesses) < 1 / 3)
-    own = is_scored & (band == 0)
-    before, after = delay[:i][own[:i]], delay[i + 1 :][own[i + 1 :]]
-    if not len(before):  # a light curve may begin with anything
+
+    own = np.flatnonzero(is_scored & (band == 0))
+    if i == own[0]:  # a light curve may begin with anything
         return False
-    if excess[i] > ABSURD_DEX:
-        return True
-    if not len(after):
-        return False
+    if excess[i] > ABSURD_DEX or i == own[-1]:
+        return bool(excess[i] > ABSURD_DEX)
+    if name == "xray" and excess[i] < 0:  # unless it is the foot of a flare
+        return bool(min(points.level[[i - 1, i + 1]]) - points.level[i] > -excess[i] / 2)
+    if name == "xray":
+        return bool(delay[i + 1] - delay[i - 1] < 2 * SIMULTANEOUS)
     # A dip has no physical cause, and the radio has no flares beyond scintillation.
-    is_radio = REGIMES[int(points.position[i, 3])] == "radio"
-    return bool(excess[i] < 0 or is_radio or after[0] - before[-1] < 2 * SIMULTANEOUS)
+    return bool(excess[i] < 0 or name == "radio" or delay[i + 1] < lasts)

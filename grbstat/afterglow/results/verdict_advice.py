@@ -53,18 +53,17 @@ def _brighter(
 ) -> Iterator[str]:
     start, stop = finding.t_start / DAY / (1 + z), finding.t_stop / DAY / (1 + z)
     decades = math.log10(stop / start)
+    peak = finding.t_peak / DAY / (1 + z) if finding.t_peak else math.sqrt(start * stop)
+    levels_off = closes and finding.kind == "misfit" and peak > stop / 3
     if finding.regime == "radio":
-        rules = {
-            "reverse_shock": start < 10,
-            "host_light": closes and stop > 30 and finding.kind == "misfit",
-        }
+        rules = {"reverse_shock": start < 10, "host_light": levels_off and stop > 30}
     elif finding.regime == "optical":
         is_bump = not is_whole or decades < 1.5
         rules = {
             "reverse_shock": opens and not is_whole and start < 0.03,
-            "supernova": is_bump and stop > 3 and start < 60 and z < 1.5,
-            "kilonova": is_bump and stop > 0.3 and start < 10 and z < 0.6,
-            "host_light": closes and not is_whole and stop > 1,
+            "supernova": is_bump and peak > 3 and start < 60 and z < 1.5,
+            "kilonova": is_bump and peak > 0.3 and start < 10 and z < 0.6,
+            "host_light": levels_off and stop > 1,
             "flare": not opens and decades < 0.7 and start < 1,
         }
     else:
