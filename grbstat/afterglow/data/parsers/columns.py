@@ -32,7 +32,16 @@ _ENDS = ("t_start", "t_stop")
 # A header with these roles does not contradict a list that gives the column another.
 _UNSURE = (*_ENDS, "exposure", "rate", "rate_err", "mag_depth", "flux_depth")
 # Two columns may fit these roles, and the first is taken.
-_HINTS = ("date", *_ENDS, "t_err", "t_err2", "exposure", "instrument", "burst", "zp")
+_HINTS: tuple[str, ...] = (
+    "date",
+    *_ENDS,
+    "t_err",
+    "t_err2",
+    "exposure",
+    "instrument",
+    "burst",
+    "zp",
+)
 _HINTS += ("rate", "rate_err", "rate_err2", "mag_depth")
 _PER_SECOND = re.compile(r"(c|cts?|cnts?|counts?)?(/s(ec)?|s-1)|cps", re.I)
 _UNIT_IN_CELL = re.compile(r"([^a-df-z]*\d\.?) ?([^\W\d]+|%)", re.I)

@@ -87,8 +87,8 @@ def convert(cells: Cells, options: ReadOptions, notes: Notes, *, in_memory: bool
 def _rows(columns: Columns, found: Format, notes: Notes) -> Converted:
     name, options = columns.cells.name, found.options
     if found.untrusted:
-        rows, problem = found.untrusted
-        columns.refuse(columns.cells.frame.index.isin(rows), "filter", problem)
+        untrusted, problem = found.untrusted
+        columns.refuse(columns.cells.frame.index.isin(untrusted), "filter", problem)
     table = read_fluxes(columns, options, notes)
     is_unknown = omissions.unknown_filters(table, name, notes)
     passed_over = [omissions.places(table[is_unknown])] if is_unknown.any() else []

@@ -68,7 +68,7 @@ def _companion(
     for other in (other for other in names if other not in bands):
         match = _OF[role].fullmatch(split_unit(other[:100])[0])
         of = (match[1] or match[2]) if match else ""
-        owner, own = getattr(_band(of, options), "label", of), bands[name].label
+        owner, own = (_band(of, options) or _Band(of, "")).label, bands[name].label
         # Letter case counts only where the table has a column for each.
         is_taken = any(band.label == owner for band in bands.values())
         if owner == own or (owner.lower() == own.lower() and not is_taken):
