@@ -13,7 +13,8 @@ import pandas as pd
 
 from grbstat.afterglow import Jet
 from grbstat.afterglow.models.jet.direct import log10_luminosity
-from grbstat.afterglow.models.jet.medium import MEDIA, STRUCTURES
+from grbstat.afterglow.models.jet.medium import MEDIA
+from grbstat.afterglow.models.jet.structure import STRUCTURES
 from grbstat.figures import COLORS, new_figure
 
 DATA = Path(os.environ["GRBSTAT_DATA"], "boxfit")

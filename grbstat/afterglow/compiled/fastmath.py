@@ -10,7 +10,7 @@ import numpy as np
 from numba import types
 from numpy.polynomial import Chebyshev, Polynomial
 
-from grbstat.afterglow.compiled.lanes import intrinsic, split_power
+from grbstat.afterglow.compiled.lanes import Lanes, intrinsic, split_exponent, split_power
 
 # Everything that lets loops vectorise, but not the assumption that NaN and infinity never occur.
 _FLAGS = {"contract", "reassoc", "arcp", "nsz", "afn"}
@@ -37,6 +37,7 @@ def _exp2_coefficients(count: int) -> tuple[float, ...]:
 
 
 _E = _exp2_coefficients(11)
+_E_SINGLE = _exp2_coefficients(6)
 _L = tuple(2.0 * LOG2_E / (2 * k + 1) for k in range(9))
 _SQRT_HALF_BITS = 0x3FE6A09E667F3BCD
 
@@ -86,3 +87,20 @@ def log2(x: float) -> float:
     low = (_L[0] + _L[1] * s2) + (_L[2] + _L[3] * s2) * s4
     high = (_L[4] + _L[5] * s2) + (_L[6] + _L[7] * s2) * s4
     return np.int32(exponent) + s * (low + (high + _L[8] * s8) * s8)
+
+
+@inlined
+def exp2_single(x: Lanes) -> Lanes:
+    """Return 2**x to 3e-6, relative, for lanes in single precision. x is limited to ±126."""
+    f, power = split_power(min(max(x, -126.0), 126.0))
+    e, f2 = _E_SINGLE, f * f
+    return ((e[0] + e[1] * f) + ((e[2] + e[3] * f) + (e[4] + e[5] * f) * f2) * f2) * power
+
+
+@inlined
+def log2_single(x: Lanes) -> Lanes:
+    """Return log2(x) to 2e-6, for positive and normal lanes in single precision."""
+    mantissa, exponent = split_exponent(x)
+    s = (mantissa - 1.0) / (mantissa + 1.0)
+    s2 = s * s
+    return exponent + s * (_L[0] + s2 * (_L[1] + s2 * _L[2]))

@@ -137,6 +137,9 @@ class Component(ABC):
     def vector(self, given: Mapping[str, Any]) -> Floats:
         """Return the checked values of `parameters`, broadcast and stacked on a last axis."""
         if given.keys() != self.parameters.keys():
+            optional = (each for each in self.parameters.values() if each.if_absent is not None)
+            given = {each.name: each.if_absent for each in optional} | dict(given)
+        if given.keys() != self.parameters.keys():
             faults = [f"{name} is missing" for name in self.parameters if name not in given]
             faults += [f"{name} is unknown" for name in given if name not in self.parameters]
             raise InputError(

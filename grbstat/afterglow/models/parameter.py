@@ -31,6 +31,8 @@ class Parameter:
     natural_edges
         The ends of its default prior, ``"lower"`` or ``"upper"``, where a posterior may pile up
         without cause for concern.
+    if_absent
+        The value that ``flux`` takes when it is not given. With None, it is required.
     """
 
     name: str
@@ -41,6 +43,7 @@ class Parameter:
     is_nuisance: bool = False
     is_log: bool = False
     natural_edges: tuple[str, ...] = ()
+    if_absent: float | None = None
 
 
 def by_name(*parameters: Parameter) -> dict[str, Parameter]:

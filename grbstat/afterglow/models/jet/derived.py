@@ -12,6 +12,7 @@ from grbstat.afterglow.models.jet.landmarks import jet_break
 from grbstat.afterglow.models.jet.medium import Medium
 from grbstat.afterglow.models.jet.parameters import A_STAR, EPS_E, RATIO, TOP_HAT
 from grbstat.afterglow.models.jet.radiation import A_STAR_PER_DENSITY, viewing_angle
+from grbstat.afterglow.models.jet.structure import energy_fraction
 from grbstat.afterglow.models.parameter import Parameter, by_name
 from grbstat.arrays import Floats
 
@@ -37,7 +38,8 @@ def derive(
     theta_0, theta_obs = samples["theta_0"], samples["theta_obs"]
     found = {
         "theta_obs_ratio": theta_obs / theta_0,
-        "E_K": samples["E_iso"] * _energy_fraction(structure, theta_0),
+        "E_K": samples["E_iso"]
+        * energy_fraction(structure, theta_0, samples.get("slope", theta_0)),
         "A_star": samples["n_0"] * A_STAR_PER_DENSITY,
         "eps_e": eps_e(rows, np.array(epoch_constants(medium))),
         "t_jet": (1 + z) * jet_break(rows, medium),
@@ -45,13 +47,3 @@ def derive(
         "theta_obs_deg": np.degrees(viewing_angle.py_func(theta_obs)),
     }
     return {name: found[name] for name in quantities(medium)}
-
-
-def _energy_fraction(structure: str, theta_0: Floats) -> Floats:
-    """Return the energy of both jets over E_iso: 1 − cos θ_0, or the integral over a Gaussian."""
-    if structure == "tophat":
-        return 1 - np.cos(np.minimum(theta_0, np.pi / 2))
-    x, w = np.polynomial.legendre.leggauss(24)
-    half = np.minimum(8 * theta_0, np.pi / 2)[:, None] / 2
-    theta = half * (x + 1)
-    return (half * w * np.exp(-0.5 * (theta / theta_0[:, None]) ** 2) * np.sin(theta)).sum(axis=1)

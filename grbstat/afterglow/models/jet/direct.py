@@ -7,14 +7,11 @@ import math
 import numpy as np
 
 from grbstat.afterglow.compiled.fastmath import LOG2_10, LOG2_E, compiled, exp2
-from grbstat.afterglow.models.jet.dynamics import END, solve
 from grbstat.afterglow.models.jet.medium import Medium
-from grbstat.afterglow.models.jet.radiation import THETA_0, THETA_OBS, P, scales, viewing_angle
+from grbstat.afterglow.models.jet.radiation import P, scales
 from grbstat.afterglow.models.jet.shell import NU_C, NU_M, OPACITY, POWER
-from grbstat.afterglow.models.jet.sphere import time_of
-from grbstat.afterglow.models.jet.surface import FASTEST, Surface, observe, surface
+from grbstat.afterglow.models.jet.surface import Surface, observe, prepare
 from grbstat.arrays import Floats
-from grbstat.errors import InputError
 
 
 def log10_luminosity(
@@ -27,23 +24,6 @@ def log10_luminosity(
     out = np.empty(len(t))
     out[order] = _light_curve(pieces, times, np.log2(nu[order]), values[P], (nu_m, nu_c, depth))
     return (out + flux) / LOG2_10
-
-
-def prepare(
-    medium: Medium, structure: str, values: Floats, t: Floats, resolution: float = 1.0
-) -> tuple[Surface, Floats]:
-    """Return a jet's pieces and the scaled times, for rest-frame times in rising order."""
-    times = t / 2.0 ** scales(values, medium.k)[0]
-    earliest = time_of(FASTEST, medium) / (4.0 * (4.0 - medium.k) * FASTEST**2)
-    if times[0] < earliest or times[-1] > 0.5 * END[medium.k]:
-        unit = t[0] / times[0]
-        raise InputError(
-            f"The direct method follows this jet from {earliest * unit:.2g} to "
-            f"{0.5 * END[medium.k] * unit:.2g} s in its rest frame, but was asked for "
-            f'{t[0]:.2g} to {t[-1]:.2g} s. method="table" continues the power laws.'
-        )
-    blast = solve(medium, structure, float(values[THETA_0]), resolution)
-    return surface(blast, viewing_angle(values[THETA_OBS]), times[0], resolution), times
 
 
 @compiled

@@ -1,9 +1,4 @@
-"""The jet's dynamics: a thin shell with lateral flow, after Wang et al. (2024, arXiv:2402.19359).
-
-Each direction θ holds an energy (less rest mass), a swept-up mass, a lateral momentum and a
-radius. They move across a mesh that is finest where the jet's edge is sharp, and that relaxes as
-the jet slows, so that every decade of time takes a similar number of steps.
-"""
+"""The jet's dynamics: how it starts, and the snapshots that the solver then makes."""
 
 from __future__ import annotations
 
@@ -13,25 +8,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grbstat.afterglow.compiled.fastmath import LOG2_E, compiled, exp2, inlined, log2
+from grbstat.afterglow.models.jet.engine import IMPULSE, Engine
+from grbstat.afterglow.models.jet.flow import evolve, place_faces
 from grbstat.afterglow.models.jet.medium import Medium
-from grbstat.afterglow.models.jet.sphere import (
-    inlined_shock_deficit,
-    inlined_speed_squared,
-    sphere,
-    time_of,
-)
+from grbstat.afterglow.models.jet.sphere import sphere, time_of
+from grbstat.afterglow.models.jet.structure import energy_beyond, profile
 from grbstat.arrays import Floats
 
-#: Rows of a state: log2 of the energy and the mass per steradian, log2(t/R − 1), and β_θ/β.
-ENERGY, MASS, LAG, TILT = range(4)
-#: The row after the four fluxes across a face.
-_PRESSURE = 4
-
 _CELLS = 96
-_COURANT = 0.5
 #: Scaled lab times at which the solution ends, by the medium's k.
 END = {0.0: 1e6, 2.0: 1e9}
+#: The highest Lorentz factor that is followed.
+FASTEST = 1e5
+#: A coasting jet is self-similar while its shock has less than this share of the energy. The
+#: solver takes so many e-folds of time to settle into that state.
+_COASTING_SHARE, _SETTLING = 1e-3, 4.0
 
 
 class Blast(NamedTuple):
@@ -43,7 +34,7 @@ class Blast(NamedTuple):
     faces : (n_times, n_cells + 1)
         The mesh, from θ = 0 to π/2.
     state : (n_times, 4, n_cells)
-        See `ENERGY`, `MASS`, `LAG` and `TILT`.
+        See `flow.ENERGY`, `MASS`, `LAG` and `TILT`.
     """
 
     t: Floats
@@ -52,30 +43,65 @@ class Blast(NamedTuple):
     medium: Medium
     structure: str
     theta_0: float
+    slope: float
+    engine: Engine
 
 
 @lru_cache(maxsize=8)
-def solve(medium: Medium, structure: str, theta_0: float, resolution: float = 1.0) -> Blast:
+def solve(
+    medium: Medium,
+    structure: str,
+    theta_0: float,
+    resolution: float = 1.0,
+    engine: Engine = IMPULSE,
+    slope: float = 0.0,
+) -> Blast:
     """Follow a jet until it is a Sedov-Taylor sphere. `resolution` multiplies every grid."""
     # A sphere has no cocoon.
     medium = medium._replace(cocoon=medium.cocoon * max(math.cos(theta_0), 0.0) ** 2)
-    lorentz = math.hypot(300.0, 30.0 / theta_0)
-    start = time_of(lorentz, medium)
+    lorentz, share, settled = _beginning(medium, theta_0, engine)
+    start = time_of(lorentz, medium) * share ** (1.0 / (3.0 - medium.k))
     step = 0.1 * (1.0 + medium.k / 2.0) / resolution
     t = start * np.exp(np.arange(0.0, math.log(END[medium.k] / start), step))
     is_sharp = structure == "tophat" and theta_0 < np.pi / 2
     centre, least_width = (theta_0, 0.0) if is_sharp else (0.0, 2.0 * theta_0)
 
     faces = np.empty(round(_CELLS * resolution) + 1)
-    _place_faces(faces, centre, least_width + 0.5 / lorentz)
+    place_faces(faces, centre, least_width + 0.5 / lorentz)
     theta = 0.5 * (faces[1:] + faces[:-1])
-    state = initial_state(t[:1], theta, medium, structure, theta_0)[0]
-    mesh = (centre, least_width)
-    return Blast(t, *_evolve(t, faces, state, mesh, medium, step / 3.0), medium, structure, theta_0)
+    state = initial_state(t[:1], theta, medium, structure, theta_0, slope, share)[0]
+    mesh, beyond = (centre, least_width), energy_beyond(structure, theta_0, slope)
+    meshes, states = evolve(t, faces, state, mesh, medium, step / 3.0, engine, beyond, share)
+    kept = slice(np.searchsorted(t, settled), None)
+    return Blast(t[kept], meshes[kept], states[kept], medium, structure, theta_0, slope, engine)
+
+
+def _beginning(medium: Medium, theta_0: float, engine: Engine) -> tuple[float, float, float]:
+    """Return the solver's first Lorentz factor and share of the energy, and its first valid time.
+
+    It starts from a Blandford-McKee jet that has not begun to spread. For coasting ejecta that is
+    a feeble one ahead of them, which they overtake and which is then forgotten.
+    """
+    lorentz, share, index = math.hypot(300.0, 30.0 / theta_0), engine.first_share, 3.0 - medium.k
+    if engine.lorentz < math.inf:
+        share *= _COASTING_SHARE
+        settled = time_of(engine.lorentz, medium) * share ** (1.0 / index)
+        return max(lorentz, 1.5 * engine.lorentz), share * math.exp(-index * _SETTLING), settled
+    if share < 1.0:
+        lag = time_of(1.0, medium) * share ** (1.0 / index) / (4.0 * (4.0 - medium.k))
+        before_injection = 1.5 * (lag / engine.start) ** (index / (2.0 * index + 2.0))
+        lorentz = max(lorentz, min(before_injection, FASTEST))
+    return lorentz, share, 0.0
 
 
 def initial_state(
-    t: Floats, theta: Floats, medium: Medium, structure: str, theta_0: float
+    t: Floats,
+    theta: Floats,
+    medium: Medium,
+    structure: str,
+    theta_0: float,
+    slope: float,
+    share: float,
 ) -> Floats:
     """Return the state before lateral flow matters, when each direction is part of a sphere.
 
@@ -83,214 +109,13 @@ def initial_state(
     by itself. Later times do not depend on it; it gives early light from outside the cone.
     """
     t = t[:, None]
-    skirt = 0.07 * (t / time_of(1.0, medium)) ** (1.5 - medium.k / 2.0)
+    skirt = 0.07 * (t / time_of(1.0, medium)) ** (1.5 - medium.k / 2.0) / math.sqrt(share)
     outside = np.maximum(theta - theta_0, 0.0)
-    if structure == "gaussian":
-        energy = np.exp(-0.5 * (theta / theta_0) ** 2)
-        energy = energy + np.exp(-6.0 * outside) * skirt**2 / (theta**2 + theta_0**2)
-    else:
+    if structure == "tophat":
         energy = np.exp(-6.0 * outside) * skirt**2 / (outside**2 + skirt**2)
-    mass, radius, lag = sphere(t, energy, medium)
-    rows = np.log2([energy / (4.0 * np.pi), mass, lag / radius])
+    else:
+        energy = profile(structure, theta, theta_0, slope)
+        energy = energy + np.exp(-6.0 * outside) * skirt**2 / (theta**2 + theta_0**2)
+    mass, radius, lag = sphere(t, share * energy, medium)
+    rows = np.log2([share * energy / (4.0 * np.pi), mass, lag / radius])
     return np.stack([*rows, np.zeros_like(mass)], axis=1)
-
-
-@compiled
-def _place_faces(faces: Floats, centre: float, width: float) -> None:
-    """Space the faces evenly in asinh((θ − centre) / width)."""
-    first = -math.asinh(centre / width) * LOG2_E
-    step = (math.asinh((np.pi / 2 - centre) / width) * LOG2_E - first) / (len(faces) - 1)
-    for j in range(len(faces)):
-        grown = exp2(first + j * step)
-        faces[j] = centre + 0.5 * width * (grown - 1.0 / grown)
-    faces[0], faces[-1] = 0.0, np.pi / 2
-
-
-@inlined
-def _sine(x: float) -> float:
-    """Return sin x to 1e-7 for |x| ≤ π/2, in a form that vectorises."""
-    s = x * x
-    return x * (1 - s / 6 * (1 - s / 20 * (1 - s / 42 * (1 - s / 72 * (1 - s / 110)))))
-
-
-@inlined
-def _pressure(beta2: float, medium: Medium) -> float:
-    """Return the shell's pressure per unit mass, as in the Blandford-McKee solution."""
-    return (3.0 - medium.k) / (5.0 - medium.k) * beta2
-
-
-@inlined
-def _solid_angle(low: float, high: float) -> float:
-    return 2.0 * _sine(0.5 * (high + low)) * _sine(0.5 * (high - low))
-
-
-@compiled
-def _evolve(
-    times: Floats,
-    faces: Floats,
-    state: Floats,
-    mesh: tuple[float, float],
-    medium: Medium,
-    longest_step: float,
-) -> tuple[Floats, Floats]:
-    """Advance the cells' totals with Heun's method, and return the mesh and state at `times`."""
-    n = state.shape[1]
-    all_faces, states = np.empty((len(times), n + 1)), np.empty((len(times), 4, n))
-    totals, trial, rates = np.zeros((4, n)), np.empty((4, n)), np.empty((4, n))
-    moved, drift, work = np.empty(n + 1), np.zeros(n + 1), np.zeros((4, 5, n + 1))
-    for j in range(n):
-        solid_angle = _solid_angle(faces[j], faces[j + 1])
-        totals[ENERGY, j] = exp2(state[ENERGY, j]) * solid_angle
-        totals[MASS, j] = exp2(state[MASS, j]) * solid_angle
-        totals[LAG, j] = totals[ENERGY, j] * state[LAG, j]
-
-    t, allowed, width = times[0], 1e-3 * longest_step * times[0], 0.0
-    for i in range(len(times)):
-        while t < times[i] * (1.0 - 1e-12):
-            dt = (times[i] - t) / math.ceil((times[i] - t) / min(allowed, longest_step * t))
-            u = math.sqrt(inlined_speed_squared(totals[ENERGY, 0] / totals[MASS, 0], medium))
-            wanted = mesh[1] + min(0.5 / u, 3.0)
-            # Relaxing toward the wanted width keeps the mesh's own speed below the flow's.
-            width = width * (wanted / width) ** (3.0 * dt / t) if width > 0.0 else wanted
-            _place_faces(moved, mesh[0], width)
-            for j in range(n + 1):
-                drift[j] = (moved[j] - faces[j]) / dt
-            _describe(totals, faces, medium, state)
-            _rates(state, faces, drift, t, medium, rates, work)
-            for row in range(4):
-                for j in range(n):
-                    trial[row, j] = totals[row, j] + dt * rates[row, j]
-            t += dt
-            faces, moved = moved, faces
-            _describe(trial, faces, medium, state)
-            fastest = _rates(state, faces, drift, t, medium, rates, work)
-            allowed = min(_COURANT / fastest, 2.0 * allowed)
-            for row in range(4):
-                for j in range(n):
-                    totals[row, j] = 0.5 * (totals[row, j] + trial[row, j] + dt * rates[row, j])
-        _describe(totals, faces, medium, states[i])
-        for j in range(n + 1):
-            all_faces[i, j] = faces[j]
-    return all_faces, states
-
-
-@compiled
-def _describe(totals: Floats, faces: Floats, medium: Medium, state: Floats) -> None:
-    """Turn the totals (energy, mass, energy × lag, lateral momentum) into a state."""
-    for j in range(state.shape[1]):
-        energy, mass = totals[ENERGY, j], totals[MASS, j]
-        solid_angle = _solid_angle(faces[j], faces[j + 1])
-        u2 = inlined_speed_squared(energy / mass, medium)
-        beta2 = u2 / (1.0 + u2)
-        inertia = energy + mass * (1.0 + _pressure(beta2, medium))
-        state[ENERGY, j] = log2(energy / solid_angle)
-        state[MASS, j] = log2(mass / solid_angle)
-        state[LAG, j] = totals[LAG, j] / energy
-        state[TILT, j] = totals[TILT, j] / (inertia * math.sqrt(beta2))
-
-
-@compiled
-def _rates(
-    state: Floats,
-    faces: Floats,
-    drift: Floats,
-    t: float,
-    medium: Medium,
-    rates: Floats,
-    work: Floats,
-) -> float:
-    """Find the rate of change of each total, and return the fastest signal in cells per time."""
-    n = state.shape[1]
-    # At each face: the state on one side, the jump in the totals' densities, and the fluxes.
-    edge, jump, flux = work[0], work[1], work[2]
-    speed, crossing = work[3, 0], work[3, 1]
-    for row in range(5):
-        for j in range(n + 1):
-            jump[row, j] = flux[row, j] = speed[j] = 0.0
-
-    # Rusanov fluxes across the moving faces, from the state on the left and then on the right.
-    for side in range(2):
-        for row in range(4):
-            _reconstruct(state[row], 1.0 - 2.0 * side, edge[row])
-        _add_side(work, side, drift, t, medium)
-    for row in range(4):
-        for j in range(n + 1):
-            flux[row, j] = (flux[row, j] + speed[j] * jump[row, j]) * _sine(faces[j])
-        flux[row, n] = 0.0
-    # The axis and the equator are mirrors, which have had only one side's half.
-    flux[_PRESSURE, 0] *= 2.0
-    flux[_PRESSURE, n] *= 2.0
-
-    # The extra drag belongs to a jet; the slow remnant that it leaves has none.
-    on_axis = inlined_speed_squared(exp2(state[ENERGY, 0] - state[MASS, 0]), medium)
-    drag = 1.0 + (medium.drag - 1.0) * on_axis / (on_axis + 0.03**2)
-    for j in range(n):
-        energy, mass, lag = exp2(state[ENERGY, j]), exp2(state[MASS, j]), exp2(state[LAG, j])
-        tilt, radius = state[TILT, j], t / (1.0 + lag)
-        u2 = inlined_speed_squared(energy / mass, medium)
-        u, lorentz = math.sqrt(u2), math.sqrt(1.0 + u2)
-        beta, shock_speed = u / lorentz, 4.0 * u * lorentz / (4.0 * u2 + 3.0)
-        secant = math.sqrt(1.0 + tilt * tilt)
-        outward = shock_speed / secant
-        falling_behind = inlined_shock_deficit(u) + outward * tilt * tilt / (1.0 + secant)
-        inertia = energy + mass * (1.0 + _pressure(beta * beta, medium))
-        step = faces[j + 1] - faces[j]
-        solid_angle = _solid_angle(faces[j], faces[j + 1])
-        swept = (radius * radius if medium.k == 0.0 else 1.0) * shock_speed * secant
-        push = (flux[_PRESSURE, j] - flux[_PRESSURE, j + 1]) / step
-        rates[ENERGY, j] = 0.0
-        rates[MASS, j] = solid_angle * swept
-        rates[LAG, j] = solid_angle * energy * LOG2_E * (falling_behind / lag - outward) / radius
-        rates[TILT, j] = (
-            solid_angle * (push - drag * inertia * tilt * beta * beta / secant) / radius
-        )
-        crossing[j] = max(speed[j], speed[j + 1]) / step
-    for row in range(4):
-        for j in range(n):
-            rates[row, j] += flux[row, j] - flux[row, j + 1]
-    fastest = 1e-9 / t
-    for j in range(n):
-        fastest = max(fastest, crossing[j])
-    return fastest
-
-
-@compiled
-def _reconstruct(cells: Floats, sign: float, edge: Floats) -> None:
-    """Find the value at each cell's upper (sign 1) or lower face, with van Leer's limiter."""
-    n = len(cells)
-    edge[0], edge[n - 1] = cells[0], cells[n - 1]
-    for j in range(n - 2):
-        below, above = cells[j + 1] - cells[j], cells[j + 2] - cells[j + 1]
-        half = max(below * above, 0.0) * (below + above) / ((below + above) ** 2 + 1e-200)
-        # A steeper slope in a logarithm could drain a cell in one step.
-        edge[j + 1] = cells[j + 1] + sign * min(max(half, -0.7), 0.7)
-
-
-@compiled
-def _add_side(work: Floats, side: int, drift: Floats, t: float, medium: Medium) -> None:
-    """Add to each face half of the flux and pressure from its left (side 0) or its right."""
-    edge, jump, flux, speed = work[0], work[1], work[2], work[3, 0]
-    sign, shift = 1.0 - 2.0 * side, 1 - side
-    for j in range(len(speed) - 1):
-        energy, mass = exp2(edge[ENERGY, j]), exp2(edge[MASS, j])
-        curvature = (1.0 + exp2(edge[LAG, j])) / t
-        u2 = inlined_speed_squared(energy / mass, medium)
-        beta2 = u2 / (1.0 + u2)
-        pressure = mass * _pressure(beta2, medium)
-        inertia = energy + mass + pressure
-        lateral = edge[TILT, j] * math.sqrt(beta2)
-        turning = lateral / math.sqrt(1.0 + edge[TILT, j] ** 2) * curvature
-        face = np.uint64(j + shift)
-        relative = turning - drift[face]
-        power = energy * relative + pressure * turning
-        flux[ENERGY, face] += 0.5 * power
-        flux[MASS, face] += 0.5 * mass * relative
-        flux[LAG, face] += 0.5 * power * edge[LAG, j]
-        flux[TILT, face] += 0.5 * inertia * lateral * relative
-        flux[_PRESSURE, face] += 0.5 * pressure
-        jump[ENERGY, face] += 0.5 * sign * energy
-        jump[MASS, face] += 0.5 * sign * mass
-        jump[LAG, face] += 0.5 * sign * energy * edge[LAG, j]
-        jump[TILT, face] += 0.5 * sign * inertia * lateral
-        sound = math.sqrt(2.0 * pressure / inertia) * curvature
-        speed[face] = max(speed[face], abs(relative) + sound)

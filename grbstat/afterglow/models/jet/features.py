@@ -10,8 +10,9 @@ import numpy as np
 from grbstat.afterglow.compiled.fastmath import compiled, exp2, fused
 from grbstat.afterglow.compiled.lanes import WIDTH, at, load, store
 from grbstat.afterglow.models.jet import shell
-from grbstat.afterglow.models.jet.direct import add_layers, escaping, prepare
+from grbstat.afterglow.models.jet.direct import add_layers, escaping
 from grbstat.afterglow.models.jet.medium import Medium
+from grbstat.afterglow.models.jet.moments import N_MOMENTS, tabulated_moments
 from grbstat.afterglow.models.jet.radiation import P
 from grbstat.afterglow.models.jet.spectrum import (
     DEPTH,
@@ -26,7 +27,8 @@ from grbstat.afterglow.models.jet.spectrum import (
     Four,
     spectrum,
 )
-from grbstat.afterglow.models.jet.surface import Surface, observe
+from grbstat.afterglow.models.jet.state import FIELD, N_STATE, RADIUS, describe, mean_state
+from grbstat.afterglow.models.jet.surface import Surface, observe, prepare
 from grbstat.arrays import Floats
 
 #: A weak pull toward the first guess, which keeps poorly determined features smooth.
@@ -41,11 +43,25 @@ def fit_features(pieces: Surface, times: Floats) -> Floats:
     return _fit_all(pieces, times, _trial_points())
 
 
-def direct_features(medium: Medium, structure: str, values: Floats, t: Floats) -> Floats:
-    """Return one jet's features (N_FEATURES, n_times) at rising rest-frame times."""
-    stored = fit_features(*prepare(medium, structure, values, t)).T
-    stored[list(SLOPED)] += (values[P] - P_PIVOT) * stored[N_FEATURES:]
-    return stored[:N_FEATURES]
+def mean_features(pieces: Surface, times: Floats, sine: float) -> Floats:
+    """Return the mean state and the image's moments at each time, for sin θ_obs = `sine`."""
+    out = np.empty((len(times), N_STATE + N_MOMENTS))
+    seen, state = np.empty((8, len(pieces.row))), np.empty((N_STATE, len(pieces.row)))
+    for row, time in zip(out, times, strict=True):
+        observe(pieces, time, seen)
+        describe(pieces, time, seen, state)
+        row[:N_STATE] = mean_state(seen, state)
+        row[N_STATE:] = tabulated_moments(pieces, seen, state, row[RADIUS - FIELD], sine)
+    return out
+
+
+def direct_features(medium: Medium, structure: str, burst: Floats, t: Floats) -> Floats:
+    """Return one jet's scaled features and state (N_ROWS, n_times) at rising rest-frame times."""
+    pieces, times = prepare(medium, structure, burst, t)
+    state = mean_features(pieces._replace(cursor=pieces.cursor.copy()), times, 1.0).T[:N_STATE]
+    stored = fit_features(pieces, times).T
+    stored[list(SLOPED)] += (burst[P] - P_PIVOT) * stored[N_FEATURES:]
+    return np.vstack([stored[:N_FEATURES], state])
 
 
 @lru_cache(maxsize=1)

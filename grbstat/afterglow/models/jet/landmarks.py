@@ -9,7 +9,7 @@ import numpy as np
 from grbstat.afterglow.compiled.fastmath import compiled
 from grbstat.afterglow.models.jet import spectrum
 from grbstat.afterglow.models.jet.medium import Medium
-from grbstat.afterglow.models.jet.radiation import THETA_0, THETA_OBS, P, scales, viewing_angle
+from grbstat.afterglow.models.jet.radiation import THETA_0, THETA_OBS, scales, viewing_angle
 from grbstat.afterglow.models.jet.sphere import time_of
 from grbstat.arrays import Floats
 
@@ -32,18 +32,16 @@ class Breaks(NamedTuple):
     peak_flux: Floats
 
 
-def log2_breaks(features: Floats, values: Floats, k: float) -> Floats:
-    """Return log2 of the rest-frame ν_a, ν_m and ν_c, and of the peak flux × distance²."""
-    _, flux, unit_m, unit_c, unit_depth = scales(values, k)
-    p = values[P]
-    nu_m, nu_c = unit_m + features[spectrum.NU_M], unit_c + features[spectrum.NU_C]
+def log2_breaks(features: Floats, p: float) -> Floats:
+    """Return log2 of ν_a, ν_m, ν_c and the peak flux, in the units of the features."""
+    nu_m, nu_c = features[spectrum.NU_M], features[spectrum.NU_C]
     fast = np.vectorize(spectrum.step, otypes=[float])(nu_m - nu_c)
     shift_m, shift_c = fast * features[spectrum.FAST_M], fast * features[spectrum.FAST_C]
-    peak = flux + features[spectrum.PEAK] - 0.5 * ((p - 1.0) * shift_m + shift_c)
+    peak = features[spectrum.PEAK] - 0.5 * ((p - 1.0) * shift_m + shift_c)
 
     # The depth goes as ν^(−5/3) below its own break, and as ν^(−(p+4)/2) above.
     corner = nu_m + features[spectrum.DEPTH_BREAK]
-    depth = unit_depth + features[spectrum.DEPTH] + fast * features[spectrum.FAST_DEPTH]
+    depth = features[spectrum.DEPTH] + fast * features[spectrum.FAST_DEPTH]
     depth += features[spectrum.DEPTH_BREAK] / 3.0 - 2.0 * corner
     nu_a = corner + np.minimum(0.6 * depth, 2.0 * depth / (p + 4.0))
     return np.array([nu_a, nu_m + shift_m, nu_c + shift_c, peak])

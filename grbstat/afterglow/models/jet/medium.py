@@ -74,4 +74,3 @@ MEDIA = {
         opacity=0.411,
     ),
 }
-STRUCTURES = ("tophat", "gaussian")

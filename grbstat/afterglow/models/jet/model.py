@@ -11,16 +11,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from grbstat.afterglow.compiled.fastmath import LOG2_10
 from grbstat.afterglow.compiled.program import Step
 from grbstat.afterglow.models.component import Component
 from grbstat.afterglow.models.frame import DISTANCE, STRETCH, Frame
-from grbstat.afterglow.models.jet import derived, parameters, table
+from grbstat.afterglow.models.jet import derived, emission, parameters, table
 from grbstat.afterglow.models.jet.landmarks import Breaks, jet_break, log2_breaks
-from grbstat.afterglow.models.jet.medium import MEDIA, STRUCTURES
+from grbstat.afterglow.models.jet.medium import MEDIA
 from grbstat.afterglow.models.jet.radiation import THETA_0, P
+from grbstat.afterglow.models.jet.shock import Shock, row_units
+from grbstat.afterglow.models.jet.spectrum import N_FEATURES, PEAK
+from grbstat.afterglow.models.jet.state import N_ROWS
+from grbstat.afterglow.models.jet.structure import STRUCTURES
 from grbstat.afterglow.models.nodes import Nodes
-from grbstat.afterglow.models.parameter import Parameter, Reparametrisation
+from grbstat.afterglow.models.parameter import Constraint, Parameter, Reparametrisation
 from grbstat.arrays import Floats
 from grbstat.errors import InputError
 from grbstat.quantities import positive_arrays
@@ -29,7 +32,7 @@ _CHOICES = {
     "medium": tuple(MEDIA),
     "structure": STRUCTURES,
     "method": ("table", "direct"),
-    "physics": ("boxfit",),
+    "physics": ("full", "boxfit"),
 }
 
 
@@ -44,12 +47,23 @@ class Jet(Component):
     medium
         ``"ism"`` for a uniform density n_0, or ``"wind"`` for n_0 (r / 1e17 cm)⁻².
     structure
-        ``"tophat"``, or ``"gaussian"`` for an energy of E_iso exp(−θ² / 2θ_0²).
+        ``"tophat"``, ``"gaussian"`` for an energy of E_iso exp(−θ² / 2θ_0²), or ``"powerlaw"`` for
+        E_iso (1 + θ² / θ_0²)^(−slope/2).
     distance
         Luminosity distance, in cm or as a quantity. By default it follows from z in Planck18.
     method
         ``"table"`` takes microseconds. ``"direct"`` solves the dynamics and adds up the light of
         every part of the jet, which takes some tens of milliseconds.
+    physics
+        ``"full"`` has what every real burst has. ``"boxfit"`` has only what BOXFIT does.
+    coasting, compton
+        Whether the ejecta have a finite Lorentz factor, and whether electrons scatter their own
+        light. By default both follow `physics`.
+    injection
+        Whether the energy grows as a power law of time, between two times.
+    reverse_shock, duration
+        Whether the shocked ejecta shine too, and the burst's observed duration [s]. Without one
+        it is fitted.
 
     Notes
     -----
@@ -64,6 +78,13 @@ class Jet(Component):
     eps_B, eps_e_bar, xi_N
         The magnetic field's share of the thermal energy, the electrons' share times
         (p − 2)/(p − 1), and the fraction of the electrons that is accelerated.
+    slope
+        How steeply a power-law jet's wings fall.
+    Gamma_0
+        With coasting, the ejecta's Lorentz factor on the axis. Left out, it is infinite.
+    t_injection_start, t_injection_stop, injection_index
+        With injection, the energy grows as t^injection_index between these times [s], which are
+        those of an observer on the axis. E_iso is the final energy.
 
     Examples
     --------
@@ -81,6 +102,11 @@ class Jet(Component):
     distance: Any = None
     method: str = "table"
     physics: str = "boxfit"
+    coasting: Any = None
+    compton: Any = None
+    injection: bool = False
+    reverse_shock: bool = False
+    duration: Any = None
 
     def __post_init__(self) -> None:
         frame = Frame(self.z, self.distance)
@@ -92,6 +118,15 @@ class Jet(Component):
             settled[name] = "".join(filter(str.isalpha, str(given).lower()))
             if settled[name] not in choices:
                 raise InputError(f"{name} must be {' or '.join(choices)}, not {given!r}.")
+        is_full = settled["physics"] == "full"
+        presets = {"coasting": is_full or self.reverse_shock, "compton": is_full}
+        for name in ("reverse_shock", "injection", "coasting", "compton"):
+            given = getattr(self, name)
+            if given is not None and not isinstance(given, bool | np.bool_):
+                raise InputError(f"{name} must be True or False, not {given!r}.")
+            settled[name] = bool(presets.get(name) if given is None else given)
+        if settled["reverse_shock"] and not settled["coasting"]:
+            raise InputError("A reverse shock runs into coasting ejecta, so leave coasting on.")
         self.__dict__.update(settled)
 
     @cached_property
@@ -105,7 +140,12 @@ class Jet(Component):
 
     @cached_property
     def parameters(self) -> dict[str, Parameter]:
-        return parameters.of_jet(self.structure) | self.frame.parameters
+        own = parameters.of_jet(self.structure, self.coasting, self.injection)
+        return own | self.frame.parameters
+
+    @property
+    def constraints(self) -> tuple[Constraint, ...]:
+        return (parameters.IN_ORDER,) * self.injection
 
     @property
     def reparametrisations(self) -> tuple[Reparametrisation, ...]:
@@ -127,21 +167,23 @@ class Jet(Component):
         values = super().vector(given)
         if (values[..., P] == 1.0).any():
             raise InputError("p must be above 1: at p = 1 no electron radiates.")
+        if self.injection:
+            start, stop = map(list(self.parameters).index, parameters.IN_ORDER.needs)
+            if (values[..., start] > values[..., stop]).any():
+                raise InputError("t_injection_start must not be later than t_injection_stop.")
         return values
 
+    @property
+    def _is_plain(self) -> bool:
+        """Whether the tables serve as they are, with nothing between them and the spectrum."""
+        has_more = self.coasting or self.injection or self.compton or self.structure == "powerlaw"
+        return self.physics == "boxfit" and self.method == "table" and not has_more
+
     def steps(self, nodes: Nodes, values: Floats, out: Floats) -> list[Step]:
-        if self.method == "table":
+        if self._is_plain:
             return table.steps(self.medium, self.structure, nodes, values, out)
-
-        from grbstat.afterglow.models.jet.direct import log10_luminosity
-
-        def evaluate(state: Floats) -> None:
-            stretch = 2.0 ** state[STRETCH]
-            rest = nodes.t / stretch, nodes.nu * stretch
-            out[:] = log10_luminosity(MEDIA[self.medium], self.structure, values, *rest)
-            out[:] += (state[STRETCH] - 2.0 * state[DISTANCE]) / LOG2_10
-
-        return [Step(evaluate, nodes.state)]
+        fill, burst = parameters.to_burst(self.parameters, values, nodes.state)
+        return [fill, *emission.steps(self, nodes, burst, out)]
 
     def _one_burst(self, given: Mapping[str, Any]) -> tuple[Floats, Frame]:
         values = self.vector(given)
@@ -151,19 +193,33 @@ class Jet(Component):
 
     def breaks(self, t: ArrayLike, **parameters: Any) -> Breaks:
         """Return the observed `nu_a`, `nu_m`, `nu_c` [Hz] and `peak_flux` [mJy] at each time."""
-        (values, frame), medium = self._one_burst(parameters), MEDIA[self.medium]
-        (times,) = positive_arrays(t=(t, "s"))
-        stretch = 1.0 + frame.z
-        distinct, places = np.unique(times / stretch, return_inverse=True)
-        if self.method == "table" or not times.size:
-            features = table.features(self.medium, self.structure, values, distinct)
-        else:
+        (values, frame), (times,) = self._one_burst(parameters), positive_arrays(t=(t, "s"))
+        distinct, places = np.unique(times, return_inverse=True)
+        rows, burst = self._rows(Nodes(distinct, distinct, frame, frame.state()), values)
+        *frequencies, peak = np.exp2(log2_breaks(rows, burst[P]))[:, places]
+        nu_a, nu_m, nu_c = (nu / (1.0 + frame.z) for nu in frequencies)
+        return Breaks(nu_a, nu_m, nu_c, peak)
+
+    def _rows(self, nodes: Nodes, values: Floats) -> tuple[Floats, Floats]:
+        """Return the rows of a `Shock` at rising times, and the burst."""
+        fill, burst = parameters.to_burst(self.parameters, values, nodes.state)
+        fill()
+        rows, medium = np.zeros((N_ROWS, len(nodes.t))), MEDIA[self.medium]
+        t = nodes.t / 2.0 ** nodes.state[STRETCH]
+        if self._is_plain:
+            rows[:N_FEATURES] = table.features(self.medium, self.structure, burst, t)
+        elif self.method == "direct" and len(t):
             from grbstat.afterglow.models.jet.features import direct_features
 
-            features = direct_features(medium, self.structure, values, distinct)
-        *frequencies, peak = np.exp2(log2_breaks(features, values, medium.k))[:, places]
-        nu_a, nu_m, nu_c = (nu / stretch for nu in frequencies)
-        return Breaks(nu_a, nu_m, nu_c, peak * stretch / frame.luminosity_distance**2)
+            rows[:] = direct_features(medium, self.structure, burst, t)
+        else:
+            shock = Shock(self.medium, self.structure, nodes, burst)
+            for step in (*shock.steps, shock.at_points(rows)):
+                step()
+            return rows, burst
+        rows[np.r_[:4, N_FEATURES:N_ROWS]] += np.array(row_units(burst, medium.k))[:, None]
+        rows[PEAK] += nodes.state[STRETCH] - 2.0 * nodes.state[DISTANCE]
+        return rows, burst
 
     def jet_break(self, **parameters: Any) -> float:
         """Return the observed time of the jet break, in s, or infinity for a sphere.

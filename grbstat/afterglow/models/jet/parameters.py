@@ -6,16 +6,21 @@ The default priors are Table 5 of Aksulu et al. (2020), with their ξ_N.
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
-from grbstat.afterglow.compiled.fastmath import compiled
+from grbstat.afterglow.compiled.fastmath import compiled, exp2
+from grbstat.afterglow.compiled.program import Integers, Step
+from grbstat.afterglow.models.frame import STRETCH
+from grbstat.afterglow.models.jet import engine
 from grbstat.afterglow.models.jet.electrons import epoch_constants, solve_eps_e_bar
-from grbstat.afterglow.models.jet.grid import NARROWEST, WIDEST_GAUSSIAN
+from grbstat.afterglow.models.jet.grid import NARROWEST, SHALLOWEST, STEEPEST, WIDEST_GAUSSIAN
 from grbstat.afterglow.models.jet.medium import Medium
 from grbstat.afterglow.models.jet.radiation import A_STAR_PER_DENSITY
-from grbstat.afterglow.models.parameter import Parameter, Reparametrisation, by_name
+from grbstat.afterglow.models.parameter import Constraint, Parameter, Reparametrisation, by_name
 from grbstat.afterglow.models.priors import LogUniform, Sine, Uniform
 from grbstat.arrays import Floats
 
@@ -38,6 +43,34 @@ STRUCTURED = TOP_HAT | by_name(
     replace(TOP_HAT["n_0"], prior=LogUniform(1e-6, 1e3)),
     replace(TOP_HAT["theta_obs"], prior=Sine(0.0, np.pi / 2)),
 )
+GAMMA_0 = Parameter(
+    "Gamma_0",
+    "",
+    (2.0, math.inf),
+    LogUniform(10.0, 2000.0),
+    r"\Gamma_0",
+    is_log=True,
+    if_absent=math.inf,
+)
+_TIMES = (1e-3, 1e10)
+INJECTION = by_name(
+    Parameter(
+        "t_injection_start",
+        "s",
+        _TIMES,
+        LogUniform(10.0, 1e6),
+        r"t_\mathrm{start}",
+        is_log=True,
+        natural_edges=("lower",),
+    ),
+    Parameter(
+        "t_injection_stop", "s", _TIMES, LogUniform(100.0, 1e7), r"t_\mathrm{stop}", is_log=True
+    ),
+    Parameter("injection_index", "", (0.0, 4.0), Uniform(0.0, 2.0), "e", natural_edges=("lower",)),
+)
+SLOPE = Parameter("slope", "", (SHALLOWEST, STEEPEST), Uniform(SHALLOWEST, STEEPEST), "s")
+#: The entries of a `burst`: the vector that the jet's compiled code reads, whatever its options.
+BURST = (*TOP_HAT, GAMMA_0.name, *INJECTION, SLOPE.name)
 
 _POSITIVE = (0.0, math.inf)
 RATIO = Parameter(
@@ -47,9 +80,33 @@ EPS_E = Parameter("eps_e", "", (1e-10, 1.0), None, r"\epsilon_e", is_log=True)
 A_STAR = Parameter("A_star", "", _POSITIVE, None, "A_*", is_log=True)
 
 
-def of_jet(structure: str) -> dict[str, Parameter]:
-    """Return the parameters of a jet with this structure."""
-    return TOP_HAT if structure == "tophat" else STRUCTURED
+def of_jet(structure: str, coasting: bool, injection: bool) -> dict[str, Parameter]:
+    """Return the parameters of a jet with these options."""
+    more = [SLOPE] * (structure == "powerlaw") + [GAMMA_0] * coasting
+    more += [*INJECTION.values()] * injection
+    return (TOP_HAT if structure == "tophat" else STRUCTURED) | by_name(*more)
+
+
+def to_burst(names: Iterable[str], values: Floats, state: Floats) -> tuple[Step, Floats]:
+    """Return the step that fills a `burst` from the `values` of these names, and the burst."""
+    places = _places(tuple(names))
+    burst = np.array([0.0] * len(TOP_HAT) + [*engine.NEUTRAL])
+    return Step(_fill, values, places, state, burst), burst
+
+
+@cache
+def _places(names: tuple[str, ...]) -> Integers:
+    return np.array([names.index(name) if name in names else -1 for name in BURST], np.int64)
+
+
+@compiled
+def _fill(values: Floats, places: Integers, state: Floats, burst: Floats) -> None:
+    for i in range(len(burst)):
+        if places[i] >= 0:
+            burst[i] = values[places[i]]
+    if places[engine.T_START] >= 0:
+        burst[engine.T_START] *= exp2(-state[STRETCH])
+        burst[engine.T_STOP] *= exp2(-state[STRETCH])
 
 
 def reparametrisations(medium: Medium) -> tuple[Reparametrisation, ...]:
@@ -72,3 +129,11 @@ def _product(inputs: Floats, constants: Floats, out: Floats) -> None:
     out[0] = constants[0]
     for value in inputs:
         out[0] *= value
+
+
+@compiled
+def _rising(inputs: Floats, constants: Floats) -> float:
+    return 0.0 if inputs[0] <= inputs[1] else -math.inf
+
+
+IN_ORDER = Constraint("t_injection_start ≤ t_injection_stop", _rising, tuple(INJECTION)[:2])

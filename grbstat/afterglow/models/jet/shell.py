@@ -12,9 +12,10 @@ import math
 import numpy as np
 
 from grbstat.afterglow.compiled.fastmath import compiled, exp2, log2
-from grbstat.afterglow.models.jet.dynamics import ENERGY, LAG, MASS, TILT, Blast, initial_state
+from grbstat.afterglow.models.jet.dynamics import Blast, initial_state
+from grbstat.afterglow.models.jet.flow import ENERGY, LAG, MASS, TILT
 from grbstat.afterglow.models.jet.medium import Medium
-from grbstat.afterglow.models.jet.sphere import inlined_speed_squared
+from grbstat.afterglow.models.jet.sphere import inlined_speed_squared, speed_squared
 from grbstat.arrays import Floats
 
 #: Columns of a layer's history. The first six are log2 of: the peak emissivity per steradian,
@@ -28,12 +29,24 @@ def history(blast: Blast, theta: Floats, earliest: float) -> tuple[Floats, Float
     step = math.log(blast.t[1] / blast.t[0])
     n_before = math.ceil(math.log(blast.t[0] / earliest) / step) + 3
     before = blast.t[0] * np.exp(step * np.arange(-n_before, 0))
-    first = max(-n_before, 0)
+    first = min(max(-n_before, 0), len(blast.t) - 3)
     state = np.empty((len(theta), 4, len(before) + len(blast.t) - first))
-    early = initial_state(before, theta, blast.medium, blast.structure, blast.theta_0)
-    state[:, :, : len(before)] = early.T
     _resample(blast.faces[first:], blast.state[first:], theta, state, len(before))
+    early = state[:, :, : len(before)]
+    if blast.engine.lorentz < math.inf:  # A coasting jet only grows.
+        early[:] = state[:, :, len(before), None]
+        early[:, [ENERGY, MASS]] += (3.0 - blast.medium.k) * np.log2(before / blast.t[0])
+    else:
+        jet = blast.medium, blast.structure, blast.theta_0, blast.slope
+        early[:] = initial_state(before, theta, *jet, blast.engine.first_share).T
     return np.r_[before, blast.t[first:]], state
+
+
+def on_axis(blast: Blast, earliest: float) -> Floats:
+    """Return log2 of Γβ and of t − R on the axis, at the times of `history`."""
+    t, (state,) = history(blast, np.zeros(1), earliest)
+    u2 = speed_squared(np.exp2(state[ENERGY] - state[MASS]), blast.medium)
+    return np.array([0.5 * np.log2(u2), np.log2(t / (1.0 + np.exp2(-state[LAG])))])
 
 
 @compiled

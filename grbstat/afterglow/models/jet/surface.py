@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import math
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from grbstat.afterglow.compiled.fastmath import compiled, exp2, log2
 from grbstat.afterglow.models.jet import shell
-from grbstat.afterglow.models.jet.dynamics import Blast
+from grbstat.afterglow.models.jet.dynamics import END, FASTEST, Blast, solve
+from grbstat.afterglow.models.jet.engine import GAMMA_0, NEUTRAL, Engine
+from grbstat.afterglow.models.jet.medium import Medium
+from grbstat.afterglow.models.jet.radiation import THETA_0, THETA_OBS, scales, viewing_angle
 from grbstat.afterglow.models.jet.shell import (
     AROUND,
     ASIDE,
@@ -22,11 +25,11 @@ from grbstat.afterglow.models.jet.shell import (
     SLIP,
     SPEED,
 )
-from grbstat.afterglow.models.jet.sphere import inlined_shock_deficit
+from grbstat.afterglow.models.jet.sphere import inlined_shock_deficit, time_of
 from grbstat.arrays import Floats
+from grbstat.errors import InputError
 
-#: The highest Lorentz factor whose beam is resolved, and the angle that this takes.
-FASTEST = 1e5
+#: The angle that resolves the narrowest beam.
 _FINEST = 0.5 / FASTEST
 #: The area that a piece shows edge-on, relative to face-on, since the shell has a thickness.
 _EDGE_ON = 0.2
@@ -45,6 +48,33 @@ class Surface(NamedTuple):
     #: fraction, and log2 of the solid angle.
     geometry: Floats
     n_layers: int
+    #: For each piece, over its radius: its place on the sky along the jet's projected axis, and the
+    #: square of its place across.
+    sky: Floats
+    #: At each of the times `t`: log2 of Γβ and of t − R on the axis.
+    axis: Floats
+    medium: Medium
+
+
+def prepare(
+    medium: Medium, structure: str, burst: Floats, t: Floats, resolution: float = 1.0
+) -> tuple[Surface, Floats]:
+    """Return a jet's pieces and the scaled times, for rest-frame times in rising order."""
+    unit = 2.0 ** scales(burst, medium.k)[0]
+    lorentz, start, stop, index, slope = burst[GAMMA_0:].tolist() or NEUTRAL
+    injection = (start / unit, stop / unit, index) if start < stop and index else ()
+    engine = Engine(lorentz if lorentz < FASTEST else math.inf, *injection)
+    times = t / unit
+    earliest = time_of(FASTEST, medium) / (4.0 * (4.0 - medium.k) * FASTEST**2)
+    earliest *= engine.lorentz == math.inf
+    if times[0] < earliest or times[-1] > 0.5 * END[medium.k]:
+        raise InputError(
+            f"The direct method follows this jet from {earliest * unit:.2g} to "
+            f"{0.5 * END[medium.k] * unit:.2g} s in its rest frame, but was asked for "
+            f'{t[0]:.2g} to {t[-1]:.2g} s. method="table" continues the power laws.'
+        )
+    blast = solve(medium, structure, float(burst[THETA_0]), resolution, engine, slope)
+    return surface(blast, viewing_angle(burst[THETA_OBS]), times[0], resolution), times
 
 
 def surface(blast: Blast, theta_obs: float, earliest: float, resolution: float = 1.0) -> Surface:
@@ -52,7 +82,7 @@ def surface(blast: Blast, theta_obs: float, earliest: float, resolution: float =
     # The deepest gas is slow and cools slowly, so in some spectra it outshines its share of mass.
     nodes, weights = _gauss(round(5 * resolution))
     fractions, shares = nodes**2, 2.0 * nodes * weights
-    parts = []
+    parts: list[tuple[Any, ...]] = []
     n_rows = 0
     for angle, n_phi in ((theta_obs, 11), (np.pi - theta_obs, 4 + 7 * math.sin(theta_obs) ** 4)):
         theta, widths = _polar_angles(blast, angle, 0.45 / resolution)
@@ -60,14 +90,22 @@ def surface(blast: Blast, theta_obs: float, earliest: float, resolution: float =
         lags, histories = shell.layers(t, state, theta, angle, fractions, blast.medium)
         geometry = _azimuths(theta, widths, angle, round(n_phi * resolution))
         row = n_rows + len(fractions) * np.repeat(np.arange(len(theta)), geometry.shape[2])
-        parts.append((lags, histories, row, geometry.reshape(3, -1)))
+        sine = np.sin(theta)[:, None]
+        along = np.sin(angle - theta)[:, None] + sine * math.cos(angle) * geometry[1]
+        across = sine**2 * geometry[1] * (2.0 - geometry[1])
+        sky = np.reshape([-along if parts else along, across], (2, -1))
+        parts.append((lags, histories, row, geometry.reshape(3, -1), sky))
         n_rows += len(lags)
     lags, histories, row = (np.concatenate([part[i] for part in parts]) for i in range(3))
     geometry = np.tile(np.hstack([part[3] for part in parts])[[0, 1, 2, 2]], len(fractions))
     geometry[2] += np.repeat(np.log2(shares), len(row))
     row = (row + np.arange(len(fractions))[:, None]).ravel()
     cursor = np.zeros_like(row)
-    return Surface(t, lags, histories, row, cursor, geometry, len(fractions))
+    sky = np.tile(np.hstack([part[4] for part in parts]), len(fractions))
+    axis = shell.on_axis(blast, 0.5 * earliest)
+    return Surface(
+        t, lags, histories, row, cursor, geometry, len(fractions), sky, axis, blast.medium
+    )
 
 
 @lru_cache

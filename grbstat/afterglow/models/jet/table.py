@@ -89,7 +89,7 @@ def _plan(k: float, is_gaussian: bool, start: float, end: float, t: Floats, nu: 
 
 
 @fused
-def _spline(x: Lanes) -> Lanes:
+def spline(x: Lanes) -> Lanes:
     """Return the cubic B-spline centred on 0."""
     outer = max(2.0 - max(x, 0.0 - x), 0.0)
     inner = max(outer - 1.0, 0.0)
@@ -97,12 +97,12 @@ def _spline(x: Lanes) -> Lanes:
 
 
 @fused
-def _stencil(position: float, n_coefficients: int) -> tuple[int, Four]:
+def stencil(position: float, n_coefficients: int) -> tuple[int, Four]:
     """Return the first of the four coefficients at a position from 0 to 1, and their weights."""
     x = position * (n_coefficients - 3)
     cell = min(max(int(x), 0), n_coefficients - 4)
     x -= cell
-    return cell, (_spline(x + 1.0), _spline(x), _spline(x - 1.0), _spline(x - 2.0))
+    return cell, (spline(x + 1.0), spline(x), spline(x - 1.0), spline(x - 2.0))
 
 
 @fused
@@ -118,7 +118,7 @@ def _window(table: Table, plan: Floats, values: Floats, time: float) -> tuple[Fl
     nodes = np.zeros((end - first) * N_STORED)
     known, beyond = (max(first, 0) - first) * N_STORED, (min(end, n_times) - first) * N_STORED
 
-    (row, across), (column, along) = _stencil(opening, n_openings), _stencil(view, n_views)
+    (row, across), (column, along) = stencil(opening, n_openings), stencil(view, n_views)
     flat, stride, inside = table.reshape(-1), n_times * N_STORED, nodes[known:beyond]
     for i in range(4):
         start = ((row + i) * n_views + column) * stride + max(first, 0) * N_STORED
@@ -155,7 +155,7 @@ def _interpolate(nodes: Pointer, block: Pointer, density: float, shift: float) -
     laws = shifts = rise = softness = (zero, zero, zero, zero)
     first, last = int(block[_FIRST] * density + shift), int(block[_LAST] * density + shift)
     for i in range(first - 1, last + 3):
-        weight = _spline(position - i)
+        weight = spline(position - i)
         laws = _add(laws, weight, at(nodes, i * N_STORED))
         shifts = _add(shifts, weight, at(nodes, i * N_STORED + 4))
         rise = _add(rise, weight, at(nodes, i * N_STORED + 8))

@@ -17,7 +17,7 @@ def rebuilt(tmp_path_factory):
     """Run the command on grids so coarse that only their corners are shipped nodes too."""
     folder = tmp_path_factory.mktemp("tables")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(build, "_ANGLES", {"tophat": (5, 2), "gaussian": (5, 2)})
+        patch.setattr(build, "_ANGLES", {"tophat": (5, 2), "gaussian": (5, 2), "powerlaw": (5, 2)})
         patch.setattr(build, "_N_TIMES", {"ism": 29, "wind": 31})
         patch.setattr(build, "_STRAIGHT", 2)
         result = CliRunner().invoke(main, ["tables", "--out", str(folder), "--workers", "1"])

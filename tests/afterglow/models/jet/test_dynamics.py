@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
-from grbstat.afterglow.models.jet.dynamics import ENERGY, LAG, MASS, solve
-from grbstat.afterglow.models.jet.medium import MEDIA, STRUCTURES
+from grbstat.afterglow.models.jet.dynamics import solve
+from grbstat.afterglow.models.jet.flow import ENERGY, LAG, MASS
+from grbstat.afterglow.models.jet.medium import MEDIA
 from grbstat.afterglow.models.jet.sphere import speed_squared
 
 each_medium = pytest.mark.parametrize("medium", MEDIA.values(), ids=MEDIA)
@@ -20,7 +21,7 @@ def total_energy(blast):
 
 
 @each_medium
-@pytest.mark.parametrize("structure", STRUCTURES)
+@pytest.mark.parametrize("structure", ["tophat", "gaussian"])
 @pytest.mark.parametrize("theta_0", [0.01, 0.2, 1.2])
 def test_energy_is_conserved(medium, structure, theta_0):
     theta = np.linspace(0, np.pi / 2, 200_001)
