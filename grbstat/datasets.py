@@ -10,7 +10,7 @@ import csv
 import hashlib
 import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -30,11 +30,11 @@ def sources() -> dict[str, dict[str, str]]:
         return {row["file"]: row for row in csv.DictReader(listing)}
 
 
-def fetch(file: str) -> Path:
+def fetch(file: str, convert: Callable[[bytes], bytes] | None = None) -> Path:
     """Return the path of a checked copy of a data file, such as ``"redshift/optical_data.csv"``.
 
     The file is in the folder that the variable ``GRBSTAT_DATA`` names. If that is not set, it is
-    downloaded once into the user's cache.
+    downloaded once into the user's cache. `convert` makes it from a source that is not a table.
     """
     if file not in sources():
         raise InputError(f"{file!r} is not a known data file. These are: {', '.join(sources())}.")
@@ -51,7 +51,7 @@ def fetch(file: str) -> Path:
 
     path = Path(pooch.os_cache("grbstat")) / source["commit"][:12] / file
     if _fault(path, source):
-        _download(path, source)
+        _download(path, source, convert)
     return path
 
 
@@ -72,7 +72,7 @@ def _fault(path: Path, source: dict[str, str]) -> str | None:
     return None if lines == int(source["lines"]) else f"has {lines} lines, not {source['lines']}"
 
 
-def _download(path: Path, source: dict[str, str]) -> None:
+def _download(path: Path, source: dict[str, str], convert: Callable[[bytes], bytes] | None) -> None:
     import pooch
 
     url = address(source["file"])
@@ -87,6 +87,8 @@ def _download(path: Path, source: dict[str, str]) -> None:
         if wanted := source["only_lines_with"].encode():
             header, *rows = scratch.read_bytes().splitlines(keepends=True) or [b""]
             scratch.write_bytes(header + b"".join(row for row in rows if wanted in row))
+        if convert:
+            scratch.write_bytes(convert(scratch.read_bytes()))
         if fault := _fault(scratch, source):
             raise RunError(f"The download from {url} {fault}. {advice}")
 

@@ -1,6 +1,8 @@
 from . import models as models
 from .data import Photometry as Photometry
 from .data import read as read
+from .data.astrometry import Astrometry as Astrometry
+from .data.parsers.positions import read_astrometry as read_astrometry
 from .inference.gp.kernels import Kernel as Kernel
 from .inference.problem import Problem as Problem
 from .inference.samplers.settings import Sampler as Sampler

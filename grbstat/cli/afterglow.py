@@ -48,6 +48,12 @@ def afterglow() -> None:
     callback=options.by_name,
     help="Host flux in a band, in mJy: a number, a prior or 'fit'.",
 )
+@click.option(
+    "--astrometry",
+    metavar="FILE",
+    callback=lambda context, option, file: False if file == "none" else file,
+    help="VLBI positions and sizes to fit as well; 'none' leaves out a data set's own.",
+)
 @options.read_all
 @click.option(
     "--read-file",

@@ -6,21 +6,48 @@ Redshifts and dust are those of the paper's Table 4. docs/input.md credits the d
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from grbstat import datasets
+from grbstat.afterglow.data.astrometry import Astrometry
+from grbstat.afterglow.data.parsers.positions import read_astrometry
 from grbstat.afterglow.models.host import Host
 
 
 @dataclass(frozen=True)
 class Burst:
-    """A burst's files, each with its reading options, and the options that they share."""
+    """A burst's files, each with its reading options, and the options that they share.
+
+    `model` holds the settings that its jet needs, and `positions` gives its astrometry.
+    """
 
     name: str
     z: float
     host: Host | None
     files: dict[str, dict[str, Any]]
     options: dict[str, Any] = field(default_factory=dict)
+    model: dict[str, Any] = field(default_factory=dict)
+    positions: Callable[[], Astrometry] | None = None
+
+    @property
+    def astrometry(self) -> Astrometry | None:
+        """Its VLBI positions, if it has any."""
+        return self.positions() if self.positions else None
+
+
+def _gw170817_positions() -> Astrometry:
+    """Return the positions of Mooley et al. (2018) and Ghirlanda et al. (2019)."""
+    return read_astrometry(datasets.fetch("bursts/170817A/vlbi_positions.csv", _tabulate_positions))
+
+
+def _tabulate_positions(script: bytes) -> bytes:
+    """Make a table of the positions and errors that the authors' plotting script states."""
+    pair = rb' *= *\(Angle\("(.+?)"\),Angle\("(.+?)"\)\)\s+'
+    found = re.findall(rb"pos_(\d+)d" + pair + rb"pos_\d+d_err" + pair, script)
+    rows = [b",".join([*row[:3], *(error[6:-1] for error in row[3:])]) for row in found]
+    return b"\n".join([b"t [d],ra,dec,ra_err [s],dec_err [arcsec]", *rows, b""])
 
 
 def _fitted(*bands: str) -> dict[str, str]:
@@ -90,6 +117,9 @@ BURSTS = {
                 "dust_corrected": True,
             }
         },
+        # The distance of NGC 4993 (Cantiello et al. 2018). A top hat cannot give the slow rise.
+        model={"distance": "40.7 Mpc", "structure": "gaussian"},
+        positions=_gw170817_positions,
     ),
 }
 

@@ -10,6 +10,7 @@ import pandas as pd
 
 from grbstat.afterglow.data import bands as banding
 from grbstat.afterglow.data import saved, selection
+from grbstat.afterglow.data.astrometry import Astrometry
 from grbstat.afterglow.data.corrections import with_error_floor
 from grbstat.afterglow.data.filters import FILTERS, find_filter
 from grbstat.afterglow.data.notes import Notes
@@ -47,6 +48,8 @@ class Photometry:
         Sentences that count every row cut, merged, corrected or made a limit.
     name, z, host
         The burst's name, redshift and host galaxy, where a named data set gives them.
+    astrometry
+        Positions and sizes of its image, which a fit of a jet uses too.
     """
 
     table: pd.DataFrame
@@ -54,6 +57,7 @@ class Photometry:
     name: str | None = None
     z: float | None = None
     host: Host | None = None
+    astrometry: Astrometry | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "table", _completed(self.table))
@@ -155,7 +159,7 @@ class Photometry:
     def save(self, path: StrPath, *, overwrite: bool = False) -> None:
         """Write a CSV file that `grbstat.afterglow.read` reads back exactly."""
         refuse_existing(path, overwrite=overwrite)
-        saved.write(path, self.table, self.notes, self.name, self.z, self.host)
+        saved.write(path, self.table, self.notes, self.name, self.z, self.host, self.astrometry)
 
 
 def _completed(given: Any) -> pd.DataFrame:

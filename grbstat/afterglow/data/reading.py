@@ -211,17 +211,17 @@ def _in_bands(passed_over: list[pd.DataFrame], table: pd.DataFrame, bands: list[
 
 
 def _with_burst(table: pd.DataFrame, parts: list[_Part]) -> Photometry:
-    """Give the data the name, redshift and host that one of their sources brings."""
+    """Give the data the name, redshift, host and astrometry that one of their sources brings."""
     origins = [part.origin for part in parts if part.origin is not None]
     if len(redshifts := {origin.z for origin in origins if origin.z is not None}) > 1:
         raise InputError(f"These data are of different bursts, at z = {sorted(redshifts)}.")
-    name, z, host = (
+    name, z, host, astrometry = (
         next((value for origin in origins if (value := getattr(origin, key)) is not None), None)
-        for key in ("name", "z", "host")
+        for key in ("name", "z", "host", "astrometry")
     )
     if host is not None and len(parts) > 1:  # more rows may have changed a band's label
         host = replace(host, flux={find_band(table, b): value for b, value in host.flux.items()})
-    return Photometry(table, name=name, z=z, host=host)
+    return Photometry(table, name=name, z=z, host=host, astrometry=astrometry)
 
 
 def _describe(table: pd.DataFrame, notes: Notes) -> None:

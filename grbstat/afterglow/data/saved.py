@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from grbstat.afterglow.data.astrometry import Astrometry
 from grbstat.afterglow.data.parsers.flags import YES_NO, read_flags
 from grbstat.afterglow.models.host import Host
 from grbstat.errors import InputError
@@ -54,10 +55,12 @@ def write(
     name: str | None,
     z: float | None,
     host: Host | None,
+    astrometry: Astrometry | None,
 ) -> None:
     """Write the file atomically."""
     require_csv(path)
     about = {"format_version": FORMAT_VERSION, "name": name, "z": z, "host": host and vars(host)}
+    about |= {"astrometry": astrometry.settings()} if astrometry else {}
     line = json.dumps({**about, "rows": len(table), "notes": list(notes)}, default=_plain)
     # A spreadsheet splits this line too, and would run a piece that starts like a formula.
     line = re.sub(r"(?<=[,;])[=+@-]", lambda mark: f"\\u{ord(mark[0]):04x}", line)
@@ -107,6 +110,7 @@ def _about(cells: Cells) -> dict[str, Any]:
         about, _ = json.JSONDecoder().raw_decode(line.partition(_MARK)[2])
         version, host = about["format_version"], about["host"] and Host(**about["host"])
         found = {"notes": tuple(about["notes"]), "name": about["name"], "z": about["z"]}
+        found["astrometry"] = Astrometry(about["astrometry"]) if "astrometry" in about else None
     except (KeyError, TypeError, ValueError):
         raise InputError(
             f"{cells.name}: the line that starts {_MARK.strip()!r} is damaged. Delete it to read "

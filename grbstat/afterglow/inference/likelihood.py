@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -15,21 +16,27 @@ from grbstat.afterglow.inference.gp.general import GeorgeProcess
 from grbstat.afterglow.inference.gp.kernels import BandKernel, Kernel
 from grbstat.afterglow.inference.gp.points import Points
 from grbstat.afterglow.inference.mean import Mean
+from grbstat.afterglow.inference.motion import Motion
 from grbstat.afterglow.inference.parameters import Parameters
 from grbstat.afterglow.models.priors import from_unit_cube
 from grbstat.arrays import Floats
 
 
 class Likelihood:
-    """Chains the parameters, the mean and the process. `kernel` is None for χ².
+    """Chains the parameters, the mean, the process and any other terms. `kernel` is None for χ².
 
     A copy has arrays of its own, so copies can run side by side in threads.
     """
 
     def __init__(
-        self, parameters: Parameters, mean: Mean, points: Points, kernel: Kernel | BandKernel | None
+        self,
+        parameters: Parameters,
+        mean: Mean,
+        points: Points,
+        kernel: Kernel | BandKernel | None,
+        others: Sequence[Motion] = (),
     ) -> None:
-        self._arguments = parameters, mean, points, kernel
+        self._arguments = parameters, mean, points, kernel, others
         self.prior_transform = parameters.prior_transform
         self._lock = threading.Lock()  # the arrays serve one call at a time
 
@@ -38,7 +45,7 @@ class Likelihood:
 
     @cached_property
     def _program(self) -> Program:
-        parameters, mean, points, kernel = self._arguments
+        parameters, mean, points, kernel, others = self._arguments
         first, values = parameters.program()
         steps, model = mean.steps(parameters, values)
         if isinstance(kernel, Kernel):
@@ -47,7 +54,8 @@ class Likelihood:
         else:
             function = blocks.gp_log_likelihood if kernel else blocks.chi2_log_likelihood
             term = Step(function, model, values, *points.pack(kernel, parameters.names))
-        return Program(first.given, [*first.steps, *steps, term])
+        more = [step for other in others for step in other.steps(parameters, values)]
+        return Program(first.given, [*first.steps, *steps, term, *more])
 
     @cached_property
     def on_cube(self) -> Program:

@@ -15,11 +15,13 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from grbstat.afterglow.data import Photometry, read
+from grbstat.afterglow.data.parsers.positions import read_astrometry
 from grbstat.afterglow.inference.gp.general import GeorgeProcess
 from grbstat.afterglow.inference.gp.kernels import KERNELS, BandKernel, Kernel, find_kernel
 from grbstat.afterglow.inference.gp.points import DETECTION_SIGMA, Points, is_faint
 from grbstat.afterglow.inference.likelihood import Likelihood
 from grbstat.afterglow.inference.mean import Mean
+from grbstat.afterglow.inference.motion import Motion, imaged
 from grbstat.afterglow.inference.outliers import screened
 from grbstat.afterglow.inference.parameters import Parameters
 from grbstat.afterglow.models.component import Component, Sum, record
@@ -50,6 +52,9 @@ class Problem:
         parameter, or the name of another parameter, which ties the two.
     host
         The host galaxy's dust and light. The default is what a named data set comes with.
+    astrometry
+        Positions and sizes of the jet's image: anything that `read_astrometry` takes. The default
+        is what the data come with, and False leaves that out.
     kernel
         The name of a built-in covariance, or a `Kernel`.
     limits
@@ -85,6 +90,7 @@ class Problem:
         *,
         priors: Mapping[str, Any] | None = None,
         host: Host | None = None,
+        astrometry: Any = None,
         kernel: str | Kernel | BandKernel | None = None,
         limits: bool = True,
         lyman_cut: bool = True,
@@ -98,6 +104,7 @@ class Problem:
         if likelihood not in ("gp", "chi2"):
             raise InputError(f"likelihood must be 'gp' or 'chi2', not {likelihood!r}.")
         data = data if isinstance(data, Photometry) else read(data)
+        data = _with_astrometry(data, astrometry, model)
         self.likelihood, self._limits, frame = likelihood, limits, model.frame
         self.kernel = find_kernel(kernel) if likelihood == "gp" else None
         z = None if frame.z is None else float(frame.redshifts[-1])
@@ -135,7 +142,8 @@ class Problem:
         self.priors, self.fixed = self.parameters.priors, self.parameters.fixed
         self.names = tuple(self.priors)
         self._mean = Mean.of(self.whole, self.data.table.iloc[self.points.rows])
-        self._hot = Likelihood(self.parameters, self._mean, self.points, self.kernel)
+        others = [Motion.of(self.whole, data.astrometry)] if data.astrometry else []
+        self._hot = Likelihood(self.parameters, self._mean, self.points, self.kernel, others)
         self.prior_transform = self._hot.prior_transform
         self.log_likelihood = self._hot.log_likelihood
 
@@ -236,6 +244,22 @@ class Problem:
 
 def _absent_kernel(**hyperparameters: float) -> Any:
     raise InputError("This fit used a kernel of your own, which was not saved: give it as kernel=.")
+
+
+def _with_astrometry(data: Photometry, given: Any, model: Component) -> Photometry:
+    """Return the data with the astrometry that this model is to be fitted to, and a note of it."""
+    is_own = given is None or given is True
+    astrometry = data.astrometry if is_own else None if given is False else read_astrometry(given)
+    if astrometry is None and data.astrometry is None:
+        return data
+    if astrometry and imaged(model):
+        note = f"Astrometry in the fit. {astrometry.summary().capitalize()}."
+    elif astrometry and not is_own:
+        raise InputError("Astrometry needs a Jet in the model, since only a jet has an image.")
+    else:
+        astrometry, note = None, "Astrometry left out: the fit is to the fluxes alone."
+    notes = [line for line in data.notes if not line.startswith("Astrometry ") or line == note]
+    return replace(data, astrometry=astrometry, notes=(*notes, *[note] * (note not in notes)))
 
 
 def _as_fitted(data: Photometry, z: float | None, limits: bool) -> Photometry:

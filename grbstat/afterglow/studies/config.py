@@ -14,6 +14,7 @@ from msgspec import Meta
 from grbstat import keys
 from grbstat.afterglow.data import Photometry, read
 from grbstat.afterglow.data.named import find_burst
+from grbstat.afterglow.data.parsers.positions import read_astrometry
 from grbstat.afterglow.inference.samplers.settings import Sampler, as_sampler
 from grbstat.afterglow.models.host import Host
 from grbstat.afterglow.models.screens import Calibration
@@ -34,7 +35,10 @@ _FIT = {
 }
 _TABLES = dict.fromkeys(("read", "priors", "host", "sampler"), dict[str, Any])
 _DATA = Annotated[list[Any], Meta(description="a file, a data set's name, or a list of them")]
-_KEYS = {"data": _DATA, **MODEL_KEYS, **_FIT, **_TABLES}
+_ASTROMETRY = Annotated[
+    str | bool | dict[str, Any], Meta(description='a file, { file = "vlbi.csv", ... }, or false')
+]
+_KEYS = {"data": _DATA, "astrometry": _ASTROMETRY, **MODEL_KEYS, **_FIT, **_TABLES}
 
 
 @dataclass(frozen=True)
@@ -81,10 +85,14 @@ class Config:
         offsets, priors = _offsets(sources, data)
         components = settings.get("components", [])
         components = components + [each for each in offsets if each not in components]
-        model = make_model({**settings, "components": components}, data.z)
+        model = make_model(
+            {**_known_model(data, settings), **settings, "components": components}, data.z
+        )
         arguments = {key: settings[key] for key in _FIT if key in settings}
         if priors := priors | settings.get("priors", {}):
             arguments["priors"] = priors
+        if "astrometry" in settings:
+            arguments["astrometry"] = _astrometry(settings["astrometry"], settings.get("read", {}))
         if "host" in settings:
             arguments["host"] = _host(data, settings["host"])
         chosen = dict(settings.get("sampler", {}))
@@ -107,9 +115,12 @@ def read_config(path: StrPath) -> Config:
     try:
         config = Config(tomllib.loads(path.read_text(encoding="utf-8-sig")))
         sources = [_located(source, path.parent) for source in config.settings.get("data", [])]
+        positions = config.settings.get("astrometry")
+        if isinstance(positions, str | dict):
+            positions = _located(positions, path.parent)
     except ValueError as error:  # the text, the TOML or a setting
         raise InputError(f"{path}: {error}") from None
-    return config.updated(data=sources)
+    return config.updated(data=sources, astrometry=positions)
 
 
 def _spelled_out(settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -164,6 +175,24 @@ def _offsets(sources: Sequence[Any], data: Photometry) -> tuple[list[Any], dict[
         if source["offset"] != "fit":
             priors |= dict.fromkeys(calibration.parameters, source["offset"])
     return components, priors
+
+
+def _known_model(data: Photometry, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the model's settings that a named data set brings, where they still apply."""
+    known = dict(burst.model) if (burst := find_burst(data.name or "")) else {}
+    if isinstance(settings.get("z"), dict):
+        known.pop("distance", None)
+    return {k: v for k, v in known.items() if settings.get("jet", True) or k == "distance"}
+
+
+def _astrometry(given: Any, shared: Mapping[str, Any]) -> Any:
+    """Read a file of astrometry. Its dates count from the photometry's trigger, by default."""
+    if isinstance(given, bool):
+        return given
+    options = {"file": given} if isinstance(given, str) else dict(given)
+    for key in options:
+        keys.require_known(key, ("file", "units", "trigger"), "astrometry setting")
+    return read_astrometry(options.pop("file", ""), **{"trigger": shared.get("trigger")} | options)
 
 
 def _host(data: Photometry, chosen: Mapping[str, Any]) -> Host:

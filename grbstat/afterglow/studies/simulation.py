@@ -14,6 +14,7 @@ from grbstat.afterglow.data import Photometry, read
 from grbstat.afterglow.inference.gp.kernels import regime_of
 from grbstat.afterglow.inference.gp.points import DETECTION_SIGMA, is_faint
 from grbstat.afterglow.inference.mean import Mean
+from grbstat.afterglow.inference.motion import Motion, imaged
 from grbstat.afterglow.inference.parameters import Parameters, in_use
 from grbstat.afterglow.models.component import Component, Sum
 from grbstat.afterglow.models.jet import Jet
@@ -68,7 +69,8 @@ def simulate(
         Values in place of the fiducial burst's, or priors to draw them from. Give ``theta_obs``
         or ``theta_obs_ratio``.
     like
-        Photometry, or a file, whose times, bands and errors to use. The default is ten epochs from
+        Photometry, or a file, whose times, bands and errors to use, with those of any astrometry
+        that it has. The default is ten epochs from
         10⁴ to 10⁷ s at 8.5 GHz, 4.5 × 10¹⁴ Hz and 1 keV, with errors of 10%, 2% and 10%.
     systematics
         Any of ``"scintillation"``, ``"flare"`` and ``"offset"``; see `observe`.
@@ -129,6 +131,7 @@ class Simulator:
         self._mean = Mean.of(model, self._plan).program(self._parameters)
         # Most draws are far too bright or faint, which the table shows in microseconds.
         self._quick = Mean.of(with_method(model, "table"), self._plan).program(self._parameters)
+        self._astrometry = like.astrometry if like is not None and imaged(model) else None
         selects = like is not None and bool(self._parameters.priors)
         self._matched = ~is_faint(self._plan) & selects
         self._level = np.log10(self._plan["flux"].to_numpy()[self._matched])
@@ -159,7 +162,11 @@ class Simulator:
         added = f" Systematics: {', '.join(self._systematics)}." if self._systematics else ""
         note = f"Simulated with {listed}.{added}"
         z = truth["z"] if self._model.frame.is_fitted else self._model.frame.z
-        return Photometry(table, (note,), name="Simulated burst", z=z), truth
+        data = Photometry(table, (note,), name="Simulated burst", z=z)
+        if plan := self._astrometry:
+            image = Motion.of(self._model, plan).evaluate(parameters, x)
+            data = replace(data, astrometry=plan.observing(*image, rng))
+        return data, truth
 
     def _resembles(self, log10_flux: Floats, dex: float = _BRIGHTNESS_RANGE) -> bool:
         return not len(log10_flux) or bool(np.median(np.abs(log10_flux - self._level)) < dex)

@@ -39,7 +39,7 @@ class Measurements:
     error_role: str
 
 
-def _cells(columns: Columns, role: str) -> tuple[Floats, Floats, Floats, Mask]:
+def stated_values(columns: Columns, role: str) -> tuple[Floats, Floats, Floats, Mask]:
     """Return the values, upper and lower errors and limit marks in cells like ``<5`` or ``5±1``."""
     text = columns.text(role)
     upper, lower = np.full((2, len(text)), np.nan)
@@ -113,7 +113,7 @@ def _flagged_limits(columns: Columns, role: str, value: Floats, error: Floats) -
 
 def read_measurements(columns: Columns, role: str, options: ReadOptions) -> Measurements:
     """Return what the columns of ``"flux"`` or ``"mag"``, the `role`, say."""
-    value, upper, lower, is_limit = _cells(columns, role)
+    value, upper, lower, is_limit = stated_values(columns, role)
     inline = ~np.isnan(upper)
     error_role = next((name for name in (f"{role}_err", "err") if name in columns), role)
     second = next((name for name in (f"{role}_err2", "err2") if name in columns), None)
