@@ -21,7 +21,7 @@ import numpy as np
 
 from grbstat import afterglow
 from grbstat.afterglow import Sampler
-from grbstat.afterglow.results.plots.labels import is_logarithmic, scaled
+from grbstat.afterglow.results.typesetting import scaled
 from grbstat.datasets import fetch
 
 PLAIN = Sampler("multinest", live_points=1000, refine=False)
@@ -84,7 +84,7 @@ def speed() -> None:
 
 def spread(fit: afterglow.Fit) -> np.ndarray:
     """Return rows of median, standard deviation and 95% width, with a column a free parameter."""
-    x = np.array([scaled(fit.samples[name], is_logarithmic(fit, name)) for name in fit.names])
+    x = np.array([scaled(fit.samples[name], fit.parameters[name].is_log) for name in fit.names])
     lower, median, upper = np.quantile(x, [0.025, 0.5, 0.975], axis=1)
     return np.array([median, x.std(axis=1), upper - lower])
 

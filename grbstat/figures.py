@@ -37,6 +37,11 @@ def new_figure(
     return figure, axes
 
 
+def blank_figure(size: tuple[float, float]) -> Figure:
+    """Return a figure without axes, for a library that lays out its own."""
+    return _NotebookFigure(figsize=size)
+
+
 class _NotebookFigure(Figure):
     """A figure that a notebook shows even though pyplot was never imported."""
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+from collections.abc import Iterable, Sequence
 from importlib import resources
 from typing import TYPE_CHECKING, Any
 
@@ -34,6 +35,14 @@ class Report:
     def warning(self, text: str) -> None:
         """Add a paragraph that the reader must not miss."""
         self._blocks.append(("warning", text))
+
+    def verdict(self, headline: str, findings: Iterable[str], *, is_good: bool) -> None:
+        """Add a box that says whether to believe the result, and why."""
+        self._blocks.append(("verdict", (headline, list(findings), is_good)))
+
+    def rows(self, head: Sequence[Any], rows: Iterable[Sequence[Any]]) -> None:
+        """Add a table of ready-made text. Only `markupsafe.Markup` is not escaped."""
+        self._blocks.append(("rows", (head, list(rows))))
 
     def table(self, table: pd.DataFrame, *, index: bool = True) -> None:
         """Add a table, with numbers to four significant figures."""

@@ -15,8 +15,8 @@ from .models.priors import Sine as Sine
 from .models.priors import Uniform as Uniform
 from .results.comparison import compare as compare
 from .results.fit import Fit as Fit
+from .results.fit import load as load
 from .results.fitting import fit as fit
-from .results.saving import load as load
 from .studies.batches import batch as batch
 from .studies.config import read_config as read_config
 from .studies.simulation import simulate as simulate

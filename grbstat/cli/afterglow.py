@@ -1,4 +1,4 @@
-"""``grbstat afterglow``: fit a burst, and compare fits. `studies` has its other commands."""
+"""``grbstat afterglow``: fit a burst, and compare fits. `fitted` and `studies` have the rest."""
 
 from __future__ import annotations
 
@@ -7,10 +7,12 @@ from typing import Any
 
 import click
 
-from grbstat.cli import options, studies
+from grbstat.cli import fitted, options, studies
 
 
-@click.group(commands=[studies.simulate, studies.batch, studies.coverage])
+@click.group(
+    commands=[fitted.predict, fitted.derive, studies.simulate, studies.batch, studies.coverage]
+)
 def afterglow() -> None:
     """Fit afterglows with a jet model and a Gaussian process.
 
@@ -71,6 +73,9 @@ def afterglow() -> None:
 )
 @click.option("--limits/--no-limits", default=None, help="Dropping limits biases a fit.")
 @click.option("--lyman-cut/--no-lyman-cut", default=None, help="Drop bands blueward of Lyman α.")
+@click.option(
+    "--screen-outliers/--no-screen-outliers", default=None, help="Discount lone outliers."
+)
 @options.sampler
 @options.live_points
 @click.option("--seed", type=int, help="[default: drawn at random, and recorded]")
@@ -125,9 +130,7 @@ def fit(
     for file in offsets:
         chosen = chosen.with_offset(file)
     result = chosen.fit(out=out, overwrite=overwrite, progress=not quiet)
-    for note in result.data.notes:
-        click.echo(note)
-    click.echo(f"{result}\nReport: {out / 'report.html'}")
+    click.echo("\n".join([str(result), *result.data.notes, f"Report: {out / 'report.html'}"]))
 
 
 @afterglow.command()
@@ -136,8 +139,11 @@ def fit(
     "--out", type=options.FOLDER, required=True, help="Folder for the figures and tables."
 )
 @click.option("--label", "series", multiple=True, help="A label for each fit, in their order.")
+@click.option("--xi-n", type=float, help="Rescale energies to this ξ_N; most papers use 1.")
 @click.option("--overwrite", is_flag=True, help="Replace what the folder holds.")
-def compare(fits: tuple[Path, ...], out: Path, series: tuple[str, ...], overwrite: bool) -> None:
+def compare(
+    fits: tuple[Path, ...], out: Path, series: tuple[str, ...], xi_n: float | None, overwrite: bool
+) -> None:
     """Draw saved fits side by side, and write a LaTeX table of them.
 
     \b
@@ -146,5 +152,5 @@ def compare(fits: tuple[Path, ...], out: Path, series: tuple[str, ...], overwrit
     """
     from grbstat.afterglow.results import comparison
 
-    comparison.compare(*fits, series=series or None).save(out, overwrite=overwrite)
+    comparison.compare(*fits, series=series or None, xi_N=xi_n).save(out, overwrite=overwrite)
     click.echo(f"LaTeX table: {out / 'table.tex'}\nReport: {out / 'report.html'}")

@@ -1,5 +1,7 @@
 import json
+import re
 
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 
@@ -41,6 +43,13 @@ def test_fit_takes_its_options_on_top_of_a_file_and_compare_reads_it(files, tmp_
     assert summary["parameters"]["host_A_V"]["upper"] < 0.1
     assert summary["settings"]["sampler"]["live_points"] == 60
     assert "27 points" in result.output
+
+    predicted = run("predict a --t 1d --t 30d --nu 8.5GHz --nu R --unit uJy --out p.csv")
+    expected = afterglow.load("a").predict([[86400], [30 * 86400]], ["8.5 GHz", "R"])["median"]
+    assert pd.read_csv("p.csv")["median"].to_numpy() == pytest.approx(1e3 * expected)
+    assert f"{1e3 * expected[3]:.4g}" in predicted.output
+    derived = run("derive a --t 1d --e-gamma-iso 1e52").output
+    assert re.search(r"xi_N = 1:.*E_iso +1e\+52.*efficiency +0.5 .*nu_m", derived, re.S)
 
     assert run("compare a a --label one --label two --out both").exit_code == 0
     figures = {path.stem for path in (tmp_path / "both").glob("*.pdf")}

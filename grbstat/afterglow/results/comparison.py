@@ -2,21 +2,28 @@
 
 from __future__ import annotations
 
-import math
-import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 
 from grbstat import storage
-from grbstat.afterglow.results.fit import Fit
+from grbstat.afterglow.models.parameter import Parameter
+from grbstat.afterglow.results.energetics import XI_POWERS
+from grbstat.afterglow.results.fit import Fit, load
 from grbstat.afterglow.results.plots import comparison as plots
-from grbstat.afterglow.results.plots import labels
-from grbstat.afterglow.results.saving import load
+from grbstat.afterglow.results.plots.comparison import Entry
+from grbstat.afterglow.results.posterior import intervals
+from grbstat.afterglow.results.typesetting import (
+    of_interest,
+    scaled,
+    tex_interval,
+    tex_label,
+    tex_text,
+)
 from grbstat.errors import InputError
 from grbstat.figures import save_figure
 from grbstat.report import Report, html_table
@@ -30,12 +37,8 @@ _CAPTIONS = {
     "energy_angle": "Isotropic energy against opening angle, with 95% intervals. The dashed line "
     "is a top hat with the mean energy of the next figure.",
     "energies": "Beaming-corrected kinetic energies, with 95% intervals. The dashed line is the "
-    "geometric mean of the medians in the first series.",
+    "geometric mean of the medians of the first series' adequate fits.",
 }
-_TEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-_TEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
-_TEX |= {"[": "{[}", "]": "{]}", "*": "{*}", "χ²": r"$\chi^2$", "\n": " "}
-_TEX |= {mark: "\\" + mark for mark in "&%$#_{}"}
 
 KIND = "afterglow comparison"
 
@@ -46,71 +49,100 @@ class Comparison:
 
     fits: tuple[Fit, ...]
     series: tuple[str, ...]
+    #: The ξ_N to which the jets' energies, densities and ε are rescaled, or None for their own.
+    xi_N: float | None = None
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        """Each fit as the figures and tables show it."""
+        return [
+            Entry(fit.name, series, self._samples(fit), fit.is_adequate is False)
+            for fit, series in zip(self.fits, self.series, strict=True)
+        ]
+
+    def _samples(self, fit: Fit) -> pd.DataFrame:
+        is_rescaled = self.xi_N is not None and "E_K" in fit.samples
+        return fit.samples_at(self.xi_N or 0.0) if is_rescaled else fit.samples
+
+    @cached_property
+    def parameters(self) -> dict[str, Parameter]:
+        """The parameters that are compared: the models' free ones, and E_K."""
+        free = {name: fit.parameters[name] for fit in self.fits for name in fit.names}
+        found = {}
+        for name in [*of_interest(free.values()), "E_K"]:
+            if having := [fit for fit in self.fits if name in fit.samples]:
+                is_log = any(fit.parameters[name].is_log for fit in having)
+                is_log &= all((fit.samples[name] > 0).all() for fit in having)
+                found[name] = replace(having[0].parameters[name], is_log=is_log)
+        return found
 
     @property
     def names(self) -> list[str]:
-        """The parameters that are compared: the models' free ones, and E_K."""
-        free = {name: None for fit in self.fits for name in fit.names}
-        return labels.of_interest(free) + ["E_K"] * any("E_K" in fit.samples for fit in self.fits)
-
-    def is_logarithmic(self, name: str) -> bool:
-        """Say whether a parameter is shown as log10."""
-        having = [fit for fit in self.fits if name in fit.samples]
-        positive = all((fit.samples[name] > 0).all() for fit in having)
-        return positive and any(labels.is_logarithmic(fit, name) for fit in having)
+        """The names of `parameters`."""
+        return list(self.parameters)
 
     def table(self) -> pd.DataFrame:
-        """Return a row for each fit and parameter: the median and the 95% interval."""
-        keys = [(fit.name, series) for fit, series in zip(self.fits, self.series, strict=True)]
-        summaries = [fit.summary() for fit in self.fits]
-        return pd.concat(summaries, keys=keys, names=["burst", "series"]).reset_index()
+        """Return a row for each fit and parameter: its median, 95% interval and verdict."""
+        keys = [(each.name, each.series) for each in self.entries]
+        summaries = [
+            intervals(each.samples).assign(adequate=fit.is_adequate)
+            for each, fit in zip(self.entries, self.fits, strict=True)
+        ]
+        return pd.concat(summaries, keys=keys, names=["burst", "series", "parameter"]).reset_index()
 
     def evidences(self) -> pd.DataFrame:
-        """Return each fit's ln Z. Only fits of the same points can be ranked by it."""
+        """Return each fit's ln Z and verdict. ln Z ranks only fits of the same points."""
         rows = [
-            (fit.name, series, len(fit.data), fit.log_evidence, fit.log_evidence_error)
-            for fit, series in zip(self.fits, self.series, strict=True)
+            (f.name, series, len(f.data), f.log_evidence, f.log_evidence_error, f.is_adequate)
+            for f, series in zip(self.fits, self.series, strict=True)
         ]
-        columns = ["burst", "series", "points", "log_evidence", "log_evidence_error"]
+        columns = ["burst", "series", "points", "log_evidence", "log_evidence_error", "adequate"]
         return pd.DataFrame(rows, columns=columns)
 
     def latex(self) -> str:
         """Return a LaTeX tabular of medians and 95% intervals, which needs no package."""
-        names = self.names
-        # The opening angle is customarily quoted as it is.
-        logarithmic = {name: self.is_logarithmic(name) and name != "theta_0" for name in names}
-        head = [
-            "Burst",
-            "Fit",
-            *(_tex_label(name, logarithmic[name]) for name in names),
-            r"$\ln Z$",
-        ]
+        # Angles are customarily quoted as they are.
+        logs = {name: each.is_log and each.unit != "rad" for name, each in self.parameters.items()}
+        labels = [tex_label(self.parameters[name], is_log) for name, is_log in logs.items()]
+        head = ["Burst", "Fit", *labels, r"$\ln Z$"]
         rows = [
-            [_tex(fit.name), _tex(series)]
-            + [_tex_cell(fit, name, logarithmic[name]) for name in names]
+            [tex_text(name), tex_text(series) + r"$^\dagger$" * is_flagged]
+            + [tex_interval(scaled(own[k], logs[k])) if k in own else "--" for k in logs]
             + [f"${fit.log_evidence:.1f}$"]
-            for fit, series in zip(self.fits, self.series, strict=True)
+            for (name, series, own, is_flagged), fit in zip(self.entries, self.fits, strict=True)
         ]
         first, *body = (" & ".join(cells) + r" \\[3pt]" for cells in [head, *rows])
+        notes = [
+            rf"For $\xi_N = {share:g}$." for share in self._shares() if len(self._shares()) == 1
+        ]
+        if any(each.is_flagged for each in self.entries):
+            notes.append(r"$^\dagger$ The model does not describe the data.")
+        units = (f"{name} in {each.unit}" for name, each in self.parameters.items() if each.unit)
         lines = [
-            "% Medians and 95% credible intervals. Angles in rad, energies in erg, n_0 in cm^-3.",
+            f"% Medians and 95% credible intervals; {', '.join(units) or 'no units'}.",
             rf"\begin{{tabular}}{{ll{'c' * (len(head) - 2)}}}",
             *(r"\hline", first, r"\hline", *body, r"\hline"),
+            *(rf"\multicolumn{{{len(head)}}}{{l}}{{{note}}} \\" for note in notes),
             r"\end{tabular}",
         ]
         return "\n".join(lines) + "\n"
 
+    def _shares(self) -> set[float]:
+        """Return the values of ξ_N among the jets' samples."""
+        jets = (each.samples for each in self.entries if "E_K" in each.samples)
+        return {share for samples in jets for share in samples["xi_N"]}
+
     def plot_violins(self, truths: dict[str, float] | None = None) -> Figure:
         """Draw each parameter's marginal posteriors (Fig. 4 of Aksulu et al. 2020)."""
-        return plots.plot_violins(self, truths or {})
+        return plots.plot_violins(self.entries, list(self.parameters.values()), truths or {})
 
     def plot_energy_angle(self) -> Figure:
         """Draw E_iso against θ0 (their Fig. 5)."""
-        return plots.plot_energy_angle(self)
+        return plots.plot_energy_angle(self.entries)
 
     def plot_energies(self) -> Figure:
         """Draw the beaming-corrected energies (their Fig. 6)."""
-        return plots.plot_energies(self)
+        return plots.plot_energies(self.entries)
 
     def save(self, folder: StrPath, *, overwrite: bool = False) -> None:
         """Write the figures, table.tex, table.csv and report.html."""
@@ -122,7 +154,7 @@ class Comparison:
         with storage.claim(folder, KIND, files, overwrite=overwrite) as claimed:
             report = Report("Comparison of afterglow fits")
             for fit, series in zip(self.fits, self.series, strict=True):
-                for warning in fit.warnings:
+                for warning in [*fit.verdict_lines()[: not fit.is_adequate], *fit.warnings]:
                     report.warning(f"{fit.name}, {series}: {warning}")
             for stem, draw in figures.items():
                 report.figure(save_figure(draw(), claimed / stem), _CAPTIONS[stem])
@@ -132,6 +164,12 @@ class Comparison:
             report.heading("Medians and 95% intervals")
             table = self.table()
             report.table(table[table["parameter"].isin(self.names)], index=False)
+            if self._shares() - {1.0}:
+                report.heading("With all electrons accelerated")
+                report.text("Most published values are for ξN = 1, so compare them with these.")
+                at_one = replace(self, xi_N=1.0).table()
+                is_shown = at_one["parameter"].isin(XI_POWERS.keys() & self.names)
+                report.table(at_one[is_shown], index=False)
             report.write(claimed / "report.html")
             storage.write_csv(claimed / "table.csv", table)
             storage.write_text(claimed / "table.tex", self.latex())
@@ -143,7 +181,9 @@ class Comparison:
 
 
 def compare(
-    *fits: Fit | StrPath | list[Fit | StrPath], series: Sequence[str] | None = None
+    *fits: Fit | StrPath | list[Fit | StrPath],
+    series: Sequence[str] | None = None,
+    xi_N: float | None = None,
 ) -> Comparison:
     """Set fits side by side.
 
@@ -155,6 +195,9 @@ def compare(
     series
         A label for each fit; those with the same label share a colour. By default it is the
         likelihood, with whatever else tells a burst's fits apart.
+    xi_N
+        Rescale the jets' energies, densities, ε_e and ε_B to this ξ_N. Most published values are
+        for 1, which is also the default if the fits' own values differ.
     """
     listed = [fit for item in fits for fit in (item if isinstance(item, list | tuple) else [item])]
     if not listed:
@@ -167,44 +210,34 @@ def compare(
     for fit, label in zip(loaded, series or _default_series(loaded), strict=True):
         seen[fit.name, label] += 1
         numbered.append(label + f" ({seen[fit.name, label]})" * (seen[fit.name, label] > 1))
-    return Comparison(loaded, tuple(numbered))
+    own = {fit.settings["fixed"].get("xi_N") for fit in loaded if "E_K" in fit.samples}
+    return Comparison(loaded, tuple(numbered), 1.0 if xi_N is None and len(own) > 1 else xi_N)
 
 
 def _default_series(fits: Sequence[Fit]) -> list[str]:
-    models = [fit.settings["model"] | {"kernel": fit.settings["kernel"]} for fit in fits]
-    keys = ("function", "structure", "medium", "method")
-    differing = [key for key in keys if len({model.get(key) for model in models}) > 1]
-    differing += ["kernel"] * (len({model["kernel"] for model in models} - {None}) > 1)
+    """Name each fit by its likelihood, and by the settings in which the fits differ."""
+    traits = [_traits(fit) for fit in fits]
+    keys = dict.fromkeys(key for each in traits for key in each)
+    differing = [key for key in keys if len({each.get(key) for each in traits}) > 1]
+    if len({each.get("kernel") for each in traits} - {None}) == 1 and "kernel" in differing:
+        differing.remove("kernel")
     return [
         ", ".join(
             [{"gp": "GP", "chi2": "χ²"}[fit.settings["likelihood"]]]
-            + [model[key] for key in differing if model.get(key)]
+            + [each[key] for key in differing if key in each]
         )
-        for fit, model in zip(fits, models, strict=True)
+        for fit, each in zip(fits, traits, strict=True)
     ]
 
 
-def _tex(text: str) -> str:
-    return re.sub("|".join(map(re.escape, _TEX)), lambda match: _TEX[match[0]], text)
-
-
-def _tex_label(name: str, logarithmic: bool) -> str:
-    symbol = labels.symbol_of(name)
-    label = f"${symbol}$" if symbol else _tex(labels.words_of(name))
-    return r"$\log_{10}$ " * logarithmic + label
-
-
-def _tex_cell(fit: Fit, name: str, logarithmic: bool) -> str:
-    """Return median and errors, rounded to two figures of the smaller error."""
-    if name not in fit.samples:
-        return "--"
-    values = labels.scaled(fit.samples[name], logarithmic)
-    lower, median, upper = np.quantile(values, [0.025, 0.5, 0.975])
-    if lower == upper:
-        return f"{median:.4g} (fixed)"
-    largest = math.floor(math.log10(max(abs(lower), abs(upper))))
-    power = 0 if -3 <= largest <= 3 else largest
-    middle, below, above = np.array([median, median - lower, upper - median]) / 10.0**power
-    places = max(0, 1 - math.floor(math.log10(min(below, above) or max(below, above))))
-    cell = f"{middle:.{places}f}^{{+{above:.{places}f}}}_{{-{below:.{places}f}}}"
-    return rf"${cell} \times 10^{{{power}}}$" if power else f"${cell}$"
+def _traits(fit: Fit) -> dict[str, str]:
+    """Return the words for a fit's components, their choices and switches, and its kernel."""
+    model, traits = fit.settings["model"], {}
+    for part in model.get("components", [model]):
+        if (kind := part.get("kind")) and "function" not in part:
+            traits[kind] = kind.lower()
+            continue
+        for key, value in part.items():
+            if key != "kind" and (value is True or isinstance(value, str)):
+                traits[key] = key.replace("_", " ") if value is True else value
+    return traits | ({"kernel": kernel} if (kernel := fit.settings["kernel"]) else {})

@@ -1,16 +1,21 @@
-"""The light curves of a posterior, as plain numbers for the plots."""
+"""The light curves and spectra of a posterior, as plain numbers for the plots."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from grbstat.afterglow.inference.problem import Problem
+from grbstat.afterglow.inference.gp.points import is_faint
+from grbstat.afterglow.results.prediction import Predictor
+from grbstat.afterglow.results.targets import typical_rows
 from grbstat.arrays import Floats
 
+#: Starts the name of a column that holds log10 of one component's median flux.
+PART = "log10_of_"
+
+_DRAWS = 100
 _GRID = 160  # times a band, besides those of the data
 _MARGIN = 1.6  # how far the curves run past the data, as a factor in time
 
@@ -22,7 +27,8 @@ class Curves(NamedTuple):
     ----------
     grid
         A row for each band and time: ``band``, ``t``, ``nu``, ``log10_model`` (the median of the
-        draws), and ``log10_gp`` and ``log10_gp_sd``, the mean and spread of model plus process.
+        draws), and ``log10_gp`` and ``log10_gp_sd``, the mean and spread of the model plus the
+        Gaussian process. A model of several components has a ``log10_of_<label>`` for each.
     draws
         log10 of the model on that grid, one row for each posterior sample.
     points
@@ -34,40 +40,71 @@ class Curves(NamedTuple):
     points: pd.DataFrame
 
 
-def light_curves(problem: Problem, x: Floats) -> Curves:
-    """Evaluate the model for every row of free parameters, and the process for a few of them."""
-    table, points, process = problem.data.table, problem.points, problem.process()
-    grid, vectors = _grid(table, points.bands), problem.parameters.values(x)
-    on_grid, at_data = problem.log10_flux(grid, x), problem.log10_flux(table, x)
+class Spectrum(NamedTuple):
+    """A spectrum at the time `t` [s], without the host's light.
 
-    totals, variances = on_grid, np.zeros(1)
-    if process is not None:
-        count = min(len(vectors), 24 if len(table) < 300 else 8)  # george's cost is cubic
-        position = points.locate(grid)
-        shifts, variances = np.swapaxes(
-            [process.predict(at_data[i, points.rows], vectors[i], position) for i in range(count)],
-            0,
-            1,
-        )
-        totals = on_grid[:count] + shifts
+    Attributes
+    ----------
+    model
+        ``nu``, the ``median``, ``lower`` and ``upper`` of log10 flux [mJy], and any components.
+    points
+        Each band's row nearest in time, with its flux and error moved to `t`.
+    """
+
+    t: float
+    model: pd.DataFrame
+    points: pd.DataFrame
+
+
+def light_curves(whole: Predictor) -> Curves:
+    """Evaluate the model, its components and the Gaussian process in every band."""
+    few = Predictor(whole.problem, whole.x[:_DRAWS])
+    grid = _grid(few.problem.data.table)
+    draws = few.problem.log10_flux(grid, few.x)
+    mean, sd = few.shifts(grid) if few.problem.kernel else (0.0, np.zeros(1))
     return Curves(
         grid=grid[["band", "t", "nu"]].assign(
-            log10_model=np.median(on_grid, axis=0),
-            log10_gp=totals.mean(axis=0),
-            log10_gp_sd=np.sqrt(totals.var(axis=0) + variances.mean(axis=0)),
+            log10_model=np.median(draws, axis=0),
+            log10_gp=(draws + mean).mean(axis=0),
+            log10_gp_sd=np.sqrt((draws + mean).var(axis=0) + (sd**2).mean(axis=0)),
+            **_parts(few, grid),
         ),
-        draws=on_grid,
-        points=pd.DataFrame({"log10_model": np.median(at_data, axis=0)}),
+        draws=draws,
+        points=pd.DataFrame({"log10_model": np.median(few.at_data, axis=0)}),
     )
 
 
-def _grid(table: pd.DataFrame, bands: Sequence[str]) -> pd.DataFrame:
+def spectrum(predictor: Predictor, t: float, window: float) -> Spectrum:
+    """Return the spectrum, and the data within a factor `window` of `t`, moved along the model."""
+    problem, x = predictor.problem, predictor.x
+    table = problem.data.table
+    nu = np.geomspace(table["nu_low"].min() / 5, table["nu_high"].max() * 5, 300)
+    rows = pd.DataFrame({"t": t, "nu": nu})
+    median, lower, upper = predictor.quantiles(rows, [0.5, 0.025, 0.975], gp=False)
+    model = rows[["nu"]].assign(median=median, lower=lower, upper=upper, **_parts(predictor, rows))
+
+    near = table.assign(faint=is_faint(table), gap=np.abs(np.log(table["t"] / t)))
+    near = near[near["gap"] <= np.log(window)].sort_values(["faint", "gap"], kind="stable")
+    near = near.drop_duplicates("band").sort_values("nu")
+    if len(near):
+        there = near[["nu", "ebl_corrected"]].assign(t=t)
+        moves = problem.log10_flux(there, x) - problem.log10_flux(near, x)
+        factor, doubt = 10 ** np.median(moves, axis=0), np.log(10) * moves.std(axis=0)
+        error = np.hypot(near["flux_err"], ~near["faint"] * doubt * near["flux"])
+        near = near.assign(flux=near["flux"] * factor, flux_err=error * factor)
+    return Spectrum(t, model, near)
+
+
+def _parts(predictor: Predictor, rows: pd.DataFrame) -> dict[str, Floats]:
+    labels = predictor.components if len(predictor.components) > 1 else []
+    return {PART + label: predictor.quantiles(rows, [0.5], False, label)[0] for label in labels}
+
+
+def _grid(table: pd.DataFrame) -> pd.DataFrame:
     """Return even times for each band, with the data's own, where a short ℓ has its features."""
     even = np.geomspace(table["t"].min() / _MARGIN, table["t"].max() * _MARGIN, _GRID)
     parts = []
-    for band in bands:
-        rows = table[table["band"] == band].sort_values("nu")
-        own = np.sort(rows["t"])[:: 1 + len(rows) // _GRID]
-        middle = rows[["nu", "nu_low", "nu_high"]].iloc[len(rows) // 2]
-        parts.append(pd.DataFrame({"band": band, "t": np.union1d(even, own), **middle}))
+    for _, row in typical_rows(table).iterrows():
+        own = np.sort(table.loc[table["band"] == row["band"], "t"])
+        parts.append(pd.DataFrame({"t": np.union1d(even, own[:: 1 + len(own) // _GRID]), **row}))
     return pd.concat(parts, ignore_index=True)

@@ -1,35 +1,30 @@
-"""The result of a fit."""
+"""The result of a fit, with its figures and files."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from functools import cached_property
+import shutil
+from collections.abc import Mapping, Sequence
 from html import escape
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import pandas as pd
-
-from grbstat.afterglow.inference.problem import Problem
-from grbstat.afterglow.models.parameter import Parameter
-from grbstat.afterglow.models.priors import Prior, parse_prior
-from grbstat.afterglow.results.curves import Curves, light_curves
-from grbstat.arrays import Floats
+from grbstat import storage
+from grbstat.afterglow.results import saving
+from grbstat.afterglow.results.curves import spectrum
+from grbstat.afterglow.results.posterior import Functions, Posterior
+from grbstat.afterglow.results.targets import in_seconds
+from grbstat.afterglow.results.typesetting import of_interest
 from grbstat.errors import InputError, MissingDependencyError
+from grbstat.storage import StrPath
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from grbstat.afterglow.data import Photometry
-    from grbstat.storage import StrPath
-
-_CURVE_DRAWS = 100
+    from grbstat.afterglow.inference.gp.kernels import Kernel
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Fit:
+class Fit(Posterior):
     """A posterior, with the data and settings that gave it.
 
     Attributes
@@ -44,104 +39,115 @@ class Fit:
         ln L of each sample.
     log_evidence, log_evidence_error
         ln Z and its standard error.
+    verdict, residuals
+        Whether the model describes the data, and how it meets each point.
     seed, settings, versions
         What it takes to repeat the fit.
     diagnostics
         ``effective_samples``, ``calls``, ``seconds``, ``resumed`` and ``nested_log_evidence``.
     warnings
         Reasons for care in quoting the result.
-    at_hand
-        Whichever of `problem` and `curves` need not be worked out again.
     """
 
-    name: str
-    data: Photometry
-    samples: pd.DataFrame
-    log_likelihood: Floats
-    log_evidence: float
-    log_evidence_error: float
-    seed: int
-    settings: dict[str, Any]
-    diagnostics: dict[str, Any]
-    warnings: tuple[str, ...]
-    versions: dict[str, str]
-    at_hand: Mapping[str, Any] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        vars(self).update(self.at_hand)
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        """The free parameters."""
-        return tuple(self.settings["priors"])
-
-    @property
-    def priors(self) -> dict[str, Prior]:
-        """The prior of each free parameter."""
-        parsed = {name: parse_prior(prior) for name, prior in self.settings["priors"].items()}
-        return {name: prior for name, prior in parsed.items() if isinstance(prior, Prior)}
-
-    @property
-    def x(self) -> Floats:
-        """The samples of the free parameters, as rows for `problem`."""
-        return self.samples[list(self.names)].to_numpy()
-
-    @cached_property
-    def problem(self) -> Problem:
-        """The posterior that was sampled. A loaded fit rebuilds it from its settings."""
-        return Problem.from_settings(self.data, self.settings)
-
-    @cached_property
-    def parameters(self) -> dict[str, Parameter]:
-        """The unit and symbol of each column of `samples`, and whether it is a nuisance."""
-        described = self.problem.parameters.described
-        return {name: described.get(name) or Parameter(name) for name in self.samples}
-
-    @cached_property
-    def curves(self) -> Curves:
-        """The light curves of 100 samples and of the process, computed when first needed."""
-        return light_curves(self.problem, self.x[:_CURVE_DRAWS])
-
-    def __getstate__(self) -> dict[str, Any]:
-        # The curves stand in for the model, so that a fit pickles whatever its model was.
-        at_hand = {"curves": self.curves}
-        state = {name: value for name, value in vars(self).items() if name != "problem"}
-        return state | at_hand | {"at_hand": at_hand}
-
-    def summary(self, level: float = 0.95) -> pd.DataFrame:
-        """Return each parameter's ``median``, and the ends of its central interval.
+    def plot(
+        self,
+        bands: Sequence[str] | None = None,
+        *,
+        ax: Axes | None = None,
+        offsets: Mapping[str, float] | bool = True,
+        gp: bool = False,
+        components: bool = True,
+    ) -> Figure:
+        """Draw the light curves on one pair of axes, in days and mJy, and return the figure.
 
         Parameters
         ----------
-        level
-            The probability between ``lower`` and ``upper``.
+        bands
+            Those to draw; by default all, up to the 36 with the most points.
+        ax
+            Your own axes to draw on.
+        offsets
+            A factor for each band. True chooses them to part the bands, and False uses none.
+        gp
+            Draw the model plus the Gaussian process as well.
+        components
+            Draw each component of the model, if it has several.
         """
-        if not 0 < level < 1:
-            raise InputError(f"level is a probability such as 0.95, not {level!r}.")
-        table = self.samples.quantile([0.5, (1 - level) / 2, (1 + level) / 2]).T
-        return table.set_axis(["median", "lower", "upper"], axis=1).rename_axis("parameter")
+        from grbstat.afterglow.results.plots.overview import plot_overview
+
+        if isinstance(offsets, Mapping):
+            offsets = {self.data.find_band(band): factor for band, factor in offsets.items()}
+        factors = None if offsets is True else offsets or {}
+        table, has_gp = self.data.table, gp and self.settings["likelihood"] == "gp"
+        return plot_overview(
+            table, self.curves, self._bands(bands), ax, factors, has_gp, components
+        )
+
+    def plot_sed(
+        self,
+        t: Any,
+        *,
+        ax: Axes | None = None,
+        window: float = 3.0,
+        function: Functions | None = None,
+        kernel: Kernel | None = None,
+    ) -> Figure:
+        """Draw the spectrum at one or more times, in Hz and mJy, and return the figure.
+
+        Each band's point nearest in time, if within a factor `window`, is moved to that time along
+        the model, and loses the host's light. `t`, `function` and `kernel` are as for `predict`.
+        """
+        from grbstat.afterglow.results.plots.spectra import plot_spectra
+
+        if not window >= 1:
+            raise InputError(f"window is a factor in time, of at least 1, not {window!r}.")
+        predictor = self.with_code(function, kernel).predictor
+        return plot_spectra([spectrum(predictor, each, window) for each in in_seconds(t).flat], ax)
 
     def plot_corner(
-        self, names: Sequence[str] | None = None, *, truths: dict[str, float] | None = None
+        self,
+        names: Sequence[str] | None = None,
+        *,
+        truths: Mapping[str, float] | None = None,
+        **options: Any,
     ) -> Figure:
-        """Draw the posterior in pairs of `names`: by default, the model's free parameters."""
+        """Draw the posterior in pairs of `names`: by default, the free ones but for nuisances.
+
+        `truths` are in linear units, and `options` go to ``corner.corner``. The panels of n
+        parameters are ``np.reshape(figure.axes, (n, n))``.
+        """
         from grbstat.afterglow.results.plots.corner import plot_corner
 
-        return plot_corner(self, names, truths or {})
+        if names is None:
+            names = of_interest(self.parameters[name] for name in self.names)
+        if not len(names) or not set(names) <= set(self.samples):
+            raise InputError(f"Choose parameters among {', '.join(self.samples)}; got {names}.")
+        chosen = [self.parameters[name] for name in names]
+        return plot_corner(self.samples, chosen, truths or {}, options)
 
     def plot_light_curves(self, bands: Sequence[str] | None = None) -> Figure:
-        """Draw each band's data, posterior draws, process and residuals."""
+        """Draw a panel for each band: the data, posterior draws, Gaussian process and residuals."""
         from grbstat.afterglow.results.plots.light_curves import plot_light_curves
 
-        return plot_light_curves(self, bands)
+        has_gp = self.settings["likelihood"] == "gp"
+        return plot_light_curves(self.data.table, self.curves, self._bands(bands), has_gp)
+
+    def _bands(self, bands: Sequence[str] | None) -> list[str]:
+        from grbstat.afterglow.results.plots.light_curves import MOST_BANDS
+
+        if bands is None:
+            fullest = self.data.table["band"].value_counts().index[:MOST_BANDS]
+            return [band for band in self.data.bands if band in fullest]
+        if not len(bands):
+            raise InputError(f"Choose bands among {', '.join(self.data.bands)}.")
+        return list(
+            dict.fromkeys(map(self.data.find_band, [bands] if isinstance(bands, str) else bands))
+        )
 
     def save(self, folder: StrPath, *, overwrite: bool = False) -> None:
         """Write the samples, data, figures and report.html to a folder that `load` reads."""
-        from grbstat import storage
-        from grbstat.afterglow.results import saving
-
         with storage.claim(folder, saving.KIND, saving.FILES, overwrite=overwrite) as claimed:
-            saving.write_fit(self, claimed)
+            write_fit(self, claimed)
 
     def to_arviz(self) -> Any:
         """Return the samples as one chain of ArviZ data, with ln L as ``total_log_likelihood``."""
@@ -159,24 +165,52 @@ class Fit:
         result.posterior.attrs.update(log_evidence=self.log_evidence, name=self.name)
         return result
 
-    def headline(self) -> str:
-        """Return the name, the size of the data, the likelihood and the evidence on one line."""
-        return (
-            f"{self.name}: {len(self.data)} points, {self.settings['likelihood']} likelihood, "
-            f"ln Z = {self.log_evidence:.2f} ± {self.log_evidence_error:.2f}"
-        )
-
     def __repr__(self) -> str:
         return f"<Fit of {self.headline()}>"
 
     def __str__(self) -> str:
+        verdict, *findings = self.verdict_lines()
         table = self.summary().rename_axis(None).to_string(float_format="{:.4g}".format)
+        head = [verdict, *(f"- {text}" for text in findings), self.headline()]
         warnings = (f"Warning: {warning}" for warning in self.warnings)
-        return "\n".join([self.headline(), "Medians and 95% intervals:", table, *warnings])
+        return "\n".join([*head, "Medians and 95% intervals:", table, *warnings])
 
     def _repr_html_(self) -> str:
         from grbstat.report import html_table
 
+        verdict, *findings = map(escape, self.verdict_lines())
+        head = f"<p><b>{verdict}</b></p>" + "".join(f"<p>{text}</p>" for text in findings)
+        head += f"<p>{escape(self.headline())}. Medians and 95% intervals:</p>"
         warnings = "".join(f"<p><b>Warning.</b> {escape(text)}</p>" for text in self.warnings)
-        head = f"<p>{escape(self.headline())}. Medians and 95% intervals:</p>"
         return head + html_table(self.summary().rename_axis(None)) + warnings
+
+
+def write_fit(fit: Fit, folder: Path) -> None:
+    """Write a fit to a claimed folder. What was there stays whole until the new files are."""
+    from grbstat.afterglow.results import report
+
+    staging = folder / ".writing"
+    try:
+        saving.write_data(fit, staging)
+        figures = fit.plot(), fit.plot_light_curves(), fit.plot_corner(report.corner_names(fit))
+        report.write_report(
+            fit, dict(zip(saving.FIGURES, figures, strict=True)), staging / saving.REPORT
+        )
+        (folder / storage.SUMMARY).unlink(missing_ok=True)
+        for name in (*saving.FILES, storage.SUMMARY):
+            if (staging / name).exists():
+                (staging / name).replace(folder / name)
+            else:
+                (folder / name).unlink(missing_ok=True)
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
+
+
+def load(
+    folder: StrPath, *, function: Functions | None = None, kernel: Kernel | None = None
+) -> Fit:
+    """Read a saved fit. No code in the folder runs, and the original files are not needed.
+
+    A fit of your own `function` or `kernel` needs them again only to predict.
+    """
+    return saving.read_fit(storage.as_path(folder), Fit).with_code(function, kernel)

@@ -12,7 +12,7 @@ from grbstat.afterglow.inference.samplers.settings import Sampler, as_sampler
 from grbstat.afterglow.models.component import Component
 from grbstat.afterglow.results import saving
 from grbstat.afterglow.results.diagnostics import find_warnings
-from grbstat.afterglow.results.fit import Fit
+from grbstat.afterglow.results.fit import Fit, write_fit
 from grbstat.storage import StrPath, claim, versions
 
 CHECKPOINT = "checkpoint.zip"
@@ -78,7 +78,7 @@ def fit(
             progress=progress,
         )
         result = _result(problem, run, name)
-        saving.write_fit(result, folder)
+        write_fit(result, folder)
         checkpoint.unlink(missing_ok=True)
     return result
 

@@ -1,51 +1,76 @@
-"""A fit's figures and its report page."""
+"""A fit's report page: the verdict and the light curves, then the physics, then the rest."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
 from grbstat.afterglow.inference.gp.points import is_faint
-from grbstat.afterglow.results.fit import Fit
-from grbstat.afterglow.results.plots.labels import of_interest, unit_of
+from grbstat.afterglow.models.jet import Jet
+from grbstat.afterglow.models.priors import Prior
+from grbstat.afterglow.results.energetics import XI_POWERS
 from grbstat.afterglow.results.plots.light_curves import MOST_BANDS
+from grbstat.afterglow.results.posterior import Posterior
+from grbstat.afterglow.results.typesetting import digits, html_symbol, of_interest, unit_text
 from grbstat.figures import save_figure
 from grbstat.report import Report
 
-_LIGHT_CURVES = (
-    "The data with the median model (dark line) and draws from the posterior (pale lines). Filled "
-    "triangles are upper limits; open ones stand 3σ above fluxes too faint to plot. The strip "
-    "under each band holds log10 of data over model."
+#: A corner plot's time grows as the square of its parameters.
+MOST_IN_CORNER = 10
+_DAY = 86_400.0
+_FAINT = "Filled triangles are upper limits; open ones stand 3σ above fluxes too faint to plot."
+_OVERVIEW = (
+    "The data, with the model's median and 95% band, without the Gaussian process. Each band is "
+    f"multiplied by the factor in the key. {_FAINT}"
 )
-_PROCESS = " Orange is the model plus the Gaussian process, with its 1σ band."
+_PANELS = (
+    "The data with the median model (dark line) and draws from the posterior (pale lines). The "
+    "strip under each band holds log10 of data over model."
+)
+_GP = " Orange is the model plus the Gaussian process, with its 1σ band."
 _CORNER = (
-    "The posterior of the model's parameters. Contours hold 68% and 95% of the probability; the "
-    "lines on the diagonal mark the median and the 95% interval."
+    "Contours hold 68% and 95% of the probability; the lines on the diagonal mark the median and "
+    "the 95% interval."
 )
+_BREAKS = {"nu_a": r"\nu_a", "nu_m": r"\nu_m", "nu_c": r"\nu_c", "peak_flux": r"F_\mathrm{peak}"}
 
 
-def write_report(fit: Fit, path: Path) -> None:
-    """Write the report, and beside it each figure as PNG and PDF."""
+def corner_names(fit: Posterior) -> list[str]:
+    """Return the parameters of the report's corner plot."""
+    return of_interest(fit.parameters[name] for name in fit.names)[:MOST_IN_CORNER]
+
+
+def write_report(fit: Posterior, figures: Mapping[str, Figure], path: Path) -> None:
+    """Write the report, and beside it each of the `figures` as PNG and PDF."""
+    pictures = {stem: save_figure(each, path.with_name(stem)) for stem, each in figures.items()}
     report = Report(f"Afterglow fit: {fit.name}")
+    headline, *findings = fit.verdict_lines()
+    report.verdict(headline, findings, is_good=bool(fit.is_adequate))
+    cut = f" Only the {MOST_BANDS} bands with the most points are drawn."
+    report.figure(pictures["fit"], _OVERVIEW + cut * (len(fit.data.bands) > MOST_BANDS))
+
+    report.heading("Parameters")
+    report.text(f"{fit.headline()}.")
     for warning in fit.warnings:
         report.warning(warning)
-    report.heading("Parameters")
-    report.text(f"{fit.headline()}. Lower and upper are the ends of the 95% credible interval.")
-    report.table(_parameters(fit))
-
-    report.heading("Light curves")
-    caption = _LIGHT_CURVES + _PROCESS * (fit.settings["likelihood"] == "gp")
-    if len(fit.data.bands) > MOST_BANDS:
-        caption += f" Only the {MOST_BANDS} bands with the most points are drawn."
-    report.figure(save_figure(fit.plot_light_curves(), path.with_name("light_curves")), caption)
+    physical = of_interest(fit.parameters.values())
+    _parameters(report, fit, fit.summary().loc[physical])
+    if any(isinstance(part, Jet) for part in fit.problem.whole.parts):
+        _jet(report, fit)
     report.heading("Posterior")
-    report.figure(save_figure(fit.plot_corner(), path.with_name("corner")), _CORNER)
-    if others := [name for name in fit.names if name not in of_interest(fit.names)]:
-        caption = "The same for the parameters of the Gaussian process and the host's fluxes."
-        report.figure(fit.plot_corner(others), caption)
+    is_whole = {name for name in fit.names if name in physical} <= set(corner_names(fit))
+    more = f" These are the first {MOST_IN_CORNER} parameters; plot_corner draws any others."
+    report.figure(pictures["corner"], _CORNER + more * (not is_whole))
+    report.heading("Each band")
+    report.figure(pictures["light_curves"], _PANELS + _GP * (fit.settings["likelihood"] == "gp"))
+    if others := [name for name in fit.parameters if name not in physical]:
+        report.heading("Nuisance parameters")
+        _parameters(report, fit, fit.summary().loc[others])
 
     report.heading("Data")
     for note in fit.data.notes:
@@ -54,24 +79,67 @@ def write_report(fit: Fit, path: Path) -> None:
     report.heading("How it was run")
     settings = {key: fit.settings[key] for key in fit.settings if key not in ("priors", "fixed")}
     record = {**settings, "seed": fit.seed, **fit.diagnostics, "versions": fit.versions}
-    report.table(pd.DataFrame(_lines(record), columns=["setting", "value"]), index=False)
+    report.rows(["Setting", "Value"], _lines(record))
     report.write(path)
 
 
-def _parameters(fit: Fit) -> pd.DataFrame:
-    table = fit.summary().rename_axis(None)
-    priors = dict.fromkeys(fit.settings["fixed"], "fixed")
-    for name, prior in fit.settings["priors"].items():
-        ((kind, numbers),) = prior.items()
-        priors[name] = f"{kind} ({', '.join(f'{number:.3g}' for number in numbers)})"
-    is_jet = "function" not in fit.settings["model"]
-    return table.assign(
-        unit=[unit_of(name) if is_jet else "" for name in table.index],
-        prior=[priors.get(name, "derived") for name in table.index],
+def _parameters(report: Report, fit: Posterior, table: pd.DataFrame, priors: bool = True) -> None:
+    stated: dict[str, Any] = dict.fromkeys(fit.settings["fixed"], "fixed") | fit.priors
+    stated |= {name: f"tied to {other}" for name, other in fit.settings["tied"].items()}
+    rows = []
+    for name, values in table.iterrows():
+        parameter, prior = fit.parameters[str(name)], stated.get(str(name), "derived")
+        size, unit = (_DAY, "d") if parameter.unit == "s" else (1.0, unit_text(parameter.unit))
+        origin = _prior(prior, size) if isinstance(prior, Prior) else prior
+        cells = [html_symbol(parameter.symbol or ""), *_interval(values / size), unit, name]
+        rows.append(cells + [origin] * priors)
+    report.rows(["", "Median", "95% interval", "Unit", "Name"] + ["Prior"] * priors, rows)
+
+
+def _interval(values: pd.Series) -> tuple[str, str]:
+    median, lower, upper = values[["median", "lower", "upper"]]
+    if not lower < upper:
+        return digits(median)[0], ""
+    error = min(median - lower, upper - median) or upper - lower
+    middle, low, high = digits(median, lower, upper, error=error if np.isfinite(error) else 0)
+    return middle, f"{low} to {high}"
+
+
+def _prior(prior: Prior, size: float) -> str:
+    ((kind, numbers),) = prior.settings().items()
+    if kind == "normal":
+        return "normal, {} ± {}".format(*digits(numbers[0] / size, numbers[1] / size))
+    return "{}, {} to {}".format(
+        kind.replace("_", "-"), *digits(prior.low / size, prior.high / size)
     )
 
 
-def _row_counts(table: pd.DataFrame, bands: Any) -> pd.DataFrame:
+def _jet(report: Report, fit: Posterior) -> None:
+    if (fit.samples["xi_N"] != 1).any():
+        report.heading("With all electrons accelerated")
+        report.text(
+            "No flux can tell the fraction ξN of the electrons that is accelerated. Most published "
+            "energies, densities and efficiencies are for ξN = 1, so compare them with these."
+        )
+        table = fit.summary(xi_N=1)
+        _parameters(report, fit, table[table.index.isin(XI_POWERS)], priors=False)
+    epochs = np.unique(
+        [float(f"{t:.1g}") for t in fit.data.table["t"].quantile([0.1, 0.5, 0.9]) / _DAY]
+    )
+    table = fit.breaks(epochs * _DAY)
+    report.heading("Spectral breaks")
+    report.text(
+        "The jet's observed break frequencies [Hz] and peak flux [mJy], with 95% intervals."
+    )
+    rows = [
+        [html_symbol(symbol)]
+        + ["{} ({})".format(*_interval(row)) for _, row in table.xs(name, level=1).iterrows()]
+        for name, symbol in _BREAKS.items()
+    ]
+    report.rows(["", *(f"At {digits(day)[0]} d" for day in epochs)], rows)
+
+
+def _row_counts(table: pd.DataFrame, bands: Iterable[str]) -> pd.DataFrame:
     faint = is_faint(table)
     kinds = pd.DataFrame(
         {
@@ -85,12 +153,12 @@ def _row_counts(table: pd.DataFrame, bands: Any) -> pd.DataFrame:
 
 
 def _lines(record: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
-    for key, value in record.items():
-        if isinstance(value, Mapping):
-            yield key, ", ".join(f"{name} = {_text(item)}" for name, item in value.items())
-        else:
-            yield key, _text(value)
+    return ((key, text) for key, value in record.items() if (text := _text(value)))
 
 
 def _text(value: Any) -> str:
-    return f"{value:.6g}" if isinstance(value, float) else str(value)
+    if isinstance(value, Mapping):
+        return ", ".join(f"{k} = {text}" for k, item in value.items() if (text := _text(item)))
+    if isinstance(value, list | tuple):
+        return "; ".join(map(_text, value))
+    return f"{value:.6g}" if isinstance(value, float) else "" if value is None else str(value)

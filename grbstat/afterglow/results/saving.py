@@ -2,48 +2,39 @@
 
 from __future__ import annotations
 
-import shutil
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from grbstat import storage
 from grbstat.afterglow.data import read
-from grbstat.afterglow.inference.gp.kernels import KERNELS
-from grbstat.afterglow.models.jet.parameters import RATIO, TOP_HAT
+from grbstat.afterglow.results import version_1
 from grbstat.afterglow.results.curves import Curves
-from grbstat.afterglow.results.fit import Fit
+from grbstat.afterglow.results.posterior import Posterior
+from grbstat.afterglow.results.verdict import Verdict
 from grbstat.errors import InputError
-from grbstat.storage import StrPath
 
 KIND = "afterglow fit"
 SAMPLES, DATA, CURVES, REPORT = "samples.csv", "fitted_data.csv", "curves.npz", "report.html"
-_FIGURES = ("corner.png", "corner.pdf", "light_curves.png", "light_curves.pdf")
-FILES = (SAMPLES, DATA, CURVES, REPORT, *_FIGURES)
+RESIDUALS = "residuals.csv"
+FIGURES = ("fit", "light_curves", "corner")
+_PICTURES = tuple(f"{stem}.{kind}" for stem in FIGURES for kind in ("png", "pdf"))
+FILES = (SAMPLES, DATA, RESIDUALS, CURVES, REPORT, *_PICTURES)
 _RECORDED = ("name", "log_evidence", "log_evidence_error", "seed", "settings", "diagnostics")
 
-
-def write_fit(fit: Fit, folder: Path) -> None:
-    """Write a fit to a claimed folder. What was there stays whole until the new files are."""
-    from grbstat.afterglow.results.report import write_report
-
-    staging = folder / ".writing"
-    try:
-        _write_data(fit, staging)
-        write_report(fit, staging / REPORT)
-        (folder / storage.SUMMARY).unlink(missing_ok=True)
-        for name in (*FILES, storage.SUMMARY):
-            (staging / name).replace(folder / name)
-    finally:
-        shutil.rmtree(staging, ignore_errors=True)
+Result = TypeVar("Result", bound=Posterior)
 
 
-def _write_data(fit: Fit, folder: Path) -> None:
+def write_data(fit: Posterior, folder: Path) -> None:
+    """Write all of a fit but its figures and report."""
     log_likelihood = pd.Series(fit.log_likelihood, name="log_likelihood")
     storage.write_csv(folder / SAMPLES, pd.concat([fit.samples, log_likelihood], axis=1))
     fit.data.save(folder / DATA, overwrite=True)
+    if is_judged := fit.is_adequate is not None:
+        storage.write_csv(folder / RESIDUALS, fit.residuals)
     grid, draws, points = fit.curves
     np.savez_compressed(
         folder / CURVES,
@@ -53,6 +44,7 @@ def _write_data(fit: Fit, folder: Path) -> None:
         points=points.to_records(index=False),
     )
     content = {
+        "verdict": fit.verdict.to_dict() if is_judged else None,
         "parameters": fit.summary().to_dict("index"),
         **{name: getattr(fit, name) for name in _RECORDED},
         "warnings": fit.warnings,
@@ -64,14 +56,13 @@ def _write_data(fit: Fit, folder: Path) -> None:
     storage.write_summary(folder, KIND, content)
 
 
-def load(folder: StrPath) -> Fit:
-    """Read a saved fit. Neither the model nor the original data files are needed."""
-    folder = storage.as_path(folder)
+def read_fit(folder: Path, kind: type[Result]) -> Result:
+    """Return what `write_data` wrote, in this or an earlier version of the format."""
     summary = storage.read_summary(folder, KIND)
-    table = storage.read_csv(folder / SAMPLES)
+    table, is_old = storage.read_csv(folder / SAMPLES), summary["format_version"] == 1
     try:
-        if summary["format_version"] == 1:
-            summary["settings"] = _from_version_1(summary["settings"])
+        if is_old:
+            summary["settings"] = version_1.upgraded(summary["settings"])
         data, curves = read(folder / DATA), _read_curves(folder / CURVES)
         table = table.astype(float)
         if len(table) != summary["samples"] or table.isna().any(axis=None):
@@ -80,33 +71,32 @@ def load(folder: StrPath) -> Fit:
             raise ValueError(f"{SAMPLES} does not have the summary's parameters")
         if not len(data) == len(curves.points) == summary["points"]:
             raise ValueError(f"{DATA} should have {summary['points']} rows")
-        return Fit(
+        at_hand: dict[str, Any] = {"curves": curves}
+        if summary.get("verdict"):
+            at_hand["verdict"] = Verdict.from_dict(summary["verdict"])
+            at_hand["residuals"] = _read_residuals(folder / RESIDUALS, len(data))
+        fit = kind(
             **{name: summary[name] for name in _RECORDED},
             data=data,
             samples=table.iloc[:, :-1],
             log_likelihood=table.iloc[:, -1].to_numpy(),
             warnings=tuple(summary["warnings"]),
             versions=summary["versions"],
-            at_hand={"curves": curves},
+            at_hand=at_hand,
         )
+        if is_old:  # later versions derive more
+            derived = fit.problem.describe(fit.x).drop(columns=fit.samples.columns, errors="ignore")
+            fit = replace(fit, samples=fit.samples.join(derived))
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(f"The fit in {folder} is damaged: {error}") from None
+    return fit
 
 
-def _from_version_1(settings: dict[str, Any]) -> dict[str, Any]:
-    """Add what version 1 left to be told from the parameters' names."""
-    names, model = [*settings["priors"], *settings["fixed"]], dict(settings["model"])
-    is_custom = settings["kernel"] not in (None, *KERNELS)
-    if "function" in model:
-        own = [name for name in names if not name.startswith(("host_", "gp_", "error_scale"))]
-        model |= {"kind": "Model", "parameters": own}
-    else:
-        own = [*TOP_HAT, RATIO.name]
-        model["physics"] = "boxfit"
-    others = [n for n in names if n not in own and not n.startswith(("host_", "error_scale"))]
-    bands = [name.removeprefix("host_flux_") for name in names if name.startswith("host_flux_")]
-    added = {"tied": {}, "host_bands": bands, "hyperparameters": others * is_custom}
-    return settings | added | {"model": model}
+def _read_residuals(path: Path, count: int) -> pd.DataFrame:
+    table = storage.read_csv(path, text=["band", "source"])
+    if len(table) != count or table["is_outlier"].dtype != bool:
+        raise ValueError(f"{path.name} should have {count} whole rows")
+    return table.assign(source=table["source"].fillna(""))
 
 
 def _read_curves(path: Path) -> Curves:

@@ -70,7 +70,7 @@ def _component(entry: str | Mapping[str, Any], frame: Mapping[str, Any]) -> Comp
 
 def _kinds() -> dict[str, Any]:
     """Return the components of `afterglow.models`, in snake case. A file can hold no function."""
-    public = {name: getattr(models, name) for name in models.__all__ if name != "Model"}
+    public = {name: getattr(models, name) for name in dir(models) if name != "Model"}
     return {
         re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower(): kind
         for name, kind in public.items()

@@ -16,9 +16,8 @@ import pandas as pd
 from grbstat import storage
 from grbstat.afterglow.inference.problem import Problem
 from grbstat.afterglow.results.comparison import Comparison, compare
-from grbstat.afterglow.results.fit import Fit
+from grbstat.afterglow.results.fit import Fit, load
 from grbstat.afterglow.results.fitting import fit
-from grbstat.afterglow.results.saving import load
 from grbstat.afterglow.studies import items
 from grbstat.afterglow.studies.config import Config, read_config
 from grbstat.errors import InputError
@@ -50,20 +49,25 @@ class Batch:
     failures: dict[str, str]
 
     def table(self) -> pd.DataFrame:
-        """Return a row for each fit and parameter: the median and the 95% interval."""
+        """Return a row for each fit and parameter: its median, 95% interval and verdict."""
         if not self.fits:
-            return pd.DataFrame(columns=["fit", "parameter", "median", "lower", "upper"])
-        summaries = {key: each.summary() for key, each in self.fits.items()}
+            return pd.DataFrame(
+                columns=["fit", "parameter", "median", "lower", "upper", "adequate"]
+            )
+        summaries = {
+            key: each.summary().assign(adequate=each.is_adequate) for key, each in self.fits.items()
+        }
         return pd.concat(summaries, names=["fit"]).reset_index()
 
     def overview(self) -> pd.DataFrame:
-        """Return a row for each fit: its burst, size, likelihood, evidence and warnings."""
+        """Return a row for each fit: its size, likelihood, evidence, warnings and verdict."""
         rows = [
             (key, f.name, len(f.data), f.settings["likelihood"], f.log_evidence, len(f.warnings))
             for key, f in self.fits.items()
         ]
         columns = ["fit", "burst", "points", "likelihood", "log_evidence", "warnings"]
-        return pd.DataFrame(rows, columns=columns)
+        adequate = [each.is_adequate for each in self.fits.values()]
+        return pd.DataFrame(rows, columns=columns).assign(adequate=adequate)
 
     def compare(self) -> Comparison:
         """Set the fits side by side, for figures and a LaTeX table."""
@@ -194,9 +198,12 @@ def _write(result: Batch, folder: Path, seed: int) -> None:
     report.table(result.overview(), index=False)
     for key, rows in table.groupby("fit", sort=False):
         report.heading(str(key))
-        for warning in result.fits[str(key)].warnings:
+        each = result.fits[str(key)]
+        headline, *findings = each.verdict_lines()
+        report.verdict(headline, findings, is_good=bool(each.is_adequate))
+        for warning in each.warnings:
             report.warning(warning)
-        report.table(rows.drop(columns="fit"), index=False)
+        report.table(rows.drop(columns=["fit", "adequate"]), index=False)
     report.write(folder / "report.html")
     storage.write_csv(folder / "table.csv", table)
     content = {"seed": seed, "fits": result.overview().to_dict("records")}

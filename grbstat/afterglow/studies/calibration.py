@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from html import escape
 from typing import TYPE_CHECKING
 
@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from grbstat.afterglow.models.parameter import Parameter
 from grbstat.arrays import Floats
 from grbstat.errors import InputError
 from grbstat.report import html_table
@@ -39,11 +40,14 @@ class Coverage:
         For each row of `results`, the posterior's quantiles at 0, 0.5%, ..., 100%.
     failures
         Why each fit that is missing failed.
+    parameters
+        Their symbols and units.
     """
 
     results: pd.DataFrame
     quantiles: Floats
     failures: dict[str, str]
+    parameters: dict[str, Parameter] = field(default_factory=dict)
 
     def curves(self, levels: ArrayLike = LEVELS) -> pd.DataFrame:
         """Return how many central intervals of each `level` hold the truth.
@@ -122,19 +126,23 @@ class Coverage:
         """Draw each parameter's coverage against the credible level (the paper's Fig. 3)."""
         from grbstat.afterglow.studies import plots
 
-        return plots.plot_coverage(self)
+        curves, marks = self.curves(np.linspace(0, 1, 51)), self.curves(np.linspace(0.1, 0.9, 9))
+        return plots.plot_coverage(self.results, self._described(), curves, marks)
 
     def plot_violins(self, bursts: Sequence[str] | None = None) -> Figure:
         """Draw the posteriors and truths of `bursts`, by default the first four (its Fig. 2)."""
         from grbstat.afterglow.studies import plots
 
-        return plots.plot_violins(self, bursts)
+        return plots.plot_violins(self.results, self._described(), self.quantiles, bursts)
 
     def plot_widths(self) -> Figure:
         """Draw the widths of the 95% intervals."""
         from grbstat.afterglow.studies import plots
 
-        return plots.plot_widths(self)
+        return plots.plot_widths(self.results, self._described())
+
+    def _described(self) -> dict[str, Parameter]:
+        return {name: Parameter(name) for name in self.results["parameter"]} | self.parameters
 
     def _grouped(self) -> pd.api.typing.DataFrameGroupBy:
         return self.results.groupby(["fit", "parameter"], sort=False)

@@ -32,6 +32,7 @@ _FIT = {
     "kernel": str,
     "limits": bool,
     "lyman_cut": bool,
+    "screen_outliers": bool,
 }
 _TABLES = dict.fromkeys(("read", "priors", "host", "sampler"), dict[str, Any])
 _DATA = Annotated[list[Any], Meta(description="a file, a data set's name, or a list of them")]
@@ -165,7 +166,7 @@ def _without_offset(source: Any) -> Any:
 def _offsets(sources: Sequence[Any], data: Photometry) -> tuple[list[Any], dict[str, Any]]:
     """Return a component for each file that has an ``offset``, and any priors given for them."""
     tables = [source for source in sources if isinstance(source, Mapping)]
-    components, priors = [], {}
+    components, priors = [], dict[str, Any]()
     for source in (each for each in tables if "offset" in each):
         path = Path(source["file"])
         if any(Path(o["file"]).name == path.name and o is not source for o in tables):

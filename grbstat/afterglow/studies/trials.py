@@ -21,6 +21,7 @@ from grbstat.afterglow.inference.parameters import in_use
 from grbstat.afterglow.inference.problem import Problem
 from grbstat.afterglow.inference.samplers.settings import Sampler, as_sampler
 from grbstat.afterglow.models.component import Component
+from grbstat.afterglow.models.parameter import Parameter
 from grbstat.afterglow.results.fitting import fit
 from grbstat.afterglow.studies import items, reporting
 from grbstat.afterglow.studies.bursts import Burst, given_bursts, simulated_bursts
@@ -31,6 +32,7 @@ from grbstat.afterglow.studies.simulation import (
     synthetic_priors,
     with_method,
 )
+from grbstat.arrays import Floats
 from grbstat.errors import InputError, RunError
 from grbstat.parallel import Workers, checked_workers
 from grbstat.progress import progress_bar
@@ -115,13 +117,14 @@ def coverage(
     else:
         known = given_bursts(bursts, model)
 
-    prepared, labels = {}, {}
+    prepared, labels, described = {}, {}, dict[str, Parameter]()
     with progress_bar("bursts" if progress else None, len(known)) as bar:
         for name, burst in known.items():
             burst = burst._replace(model=burst.model or model)
             for label, options in _with_priors(methods, burst, priors).items():
                 prepared[f"{name}-{label}"], problem = _prepare(name, burst, options, sampler)
                 labels[f"{name}-{label}"] = name, label
+                described |= problem.parameters.described
                 _record(settings.setdefault(label, {}), problem.settings())
             bar.update()
 
@@ -143,7 +146,8 @@ def coverage(
         )
         if not finished:
             raise RunError(" ".join(items.failure_lines(failures)[:3]))
-        result = _collected({labels[key]: rows for key, rows in finished.items()}, failures)
+        rows = {labels[key]: own for key, own in finished.items()}
+        result = Coverage(*_collected(rows), failures, described)
         if out:
             reporting.write_coverage(result, settings, folder)
     items.warn_of(failures)
@@ -263,12 +267,12 @@ def _read_marginals(folder: Path) -> list[dict[str, Any]]:
 
 
 def _collected(
-    finished: Mapping[tuple[str, str], list[dict[str, Any]]], failures: dict[str, str]
-) -> Coverage:
+    finished: Mapping[tuple[str, str], list[dict[str, Any]]],
+) -> tuple[pd.DataFrame, Floats]:
     table = pd.DataFrame(
         {"burst": burst, "fit": label, **row}
         for (burst, label), rows in finished.items()
         for row in rows
     )
     quantiles = np.array(table.pop("quantiles").tolist())
-    return Coverage(table, quantiles, failures)
+    return table, quantiles

@@ -26,6 +26,26 @@ def test_the_latex_table_rounds_to_the_errors_and_escapes_text(jet_fit, power_la
     assert other[0] == r"\textless{}b\textgreater{}50\% \$x\$\_1"
 
 
+def test_an_inadequate_fit_is_marked_everywhere(jet_fit):
+    """The same posterior is set against X-rays that are 30 times brighter."""
+    table = jet_fit.data.table.copy()
+    table.loc[table["nu"] > 1e17, ["flux", "flux_err"]] *= 30
+    bad = replace(jet_fit, name="B", data=replace(jet_fit.data, table=table), at_hand={})
+    comparison = afterglow.compare(jet_fit, bad)
+    assert list(comparison.evidences()["adequate"]) == [True, False]
+    assert [r"\dagger" in line for line in comparison.latex().splitlines()[5:7]] == [False, True]
+    assert "inadequate model" in [t.get_text() for t in comparison.plot_energies().legends[0].texts]
+    assert str(bad).startswith("The model does not describe the data.")
+
+
+def test_energies_are_rescaled_on_request_and_say_so(jet_fit):
+    own, at_one = (afterglow.compare(jet_fit, xi_N=xi_N) for xi_N in (None, 1))
+    medians = [each.table().set_index("parameter")["median"] for each in (own, at_one)]
+    assert list((medians[1] / medians[0])[["E_K", "eps_B", "p"]]) == pytest.approx([0.1, 10, 1])
+    assert r"\xi_N = 0.1$" in own.latex()
+    assert r"\xi_N = 1$" in at_one.latex()
+
+
 def test_fits_of_one_burst_get_distinct_labels(jet_fit):
     model = jet_fit.settings["model"] | {"medium": "wind"}
     wind = replace(jet_fit, settings=jet_fit.settings | {"model": model})

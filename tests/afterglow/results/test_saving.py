@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from grbstat import afterglow, storage
 from grbstat.errors import InputError
 
-FILES = ["summary.json", "samples.csv", "fitted_data.csv", "curves.npz"]
+FILES = ["summary.json", "samples.csv", "fitted_data.csv", "curves.npz", "residuals.csv"]
 
 
 @pytest.fixture(scope="module")
@@ -30,9 +30,19 @@ def test_a_fit_of_a_users_function_loads_and_saves_again(power_law_fit, folder, 
     pd.testing.assert_frame_equal(loaded.samples, power_law_fit.samples, check_exact=True)
     pd.testing.assert_frame_equal(loaded.data.table, power_law_fit.data.table, check_exact=True)
     pd.testing.assert_frame_equal(loaded.curves.grid, power_law_fit.curves.grid)
+    pd.testing.assert_frame_equal(loaded.residuals, power_law_fit.residuals)
     np.testing.assert_array_equal(loaded.log_likelihood, power_law_fit.log_likelihood)
     np.testing.assert_allclose(loaded.curves.draws, power_law_fit.curves.draws, atol=1e-6)
-    for name in ("name", "names", "priors", "log_evidence", "seed", "settings", "versions"):
+    for name in (
+        "name",
+        "names",
+        "priors",
+        "log_evidence",
+        "seed",
+        "settings",
+        "versions",
+        "verdict",
+    ):
         assert getattr(loaded, name) == getattr(power_law_fit, name)
 
 
@@ -43,6 +53,7 @@ def test_the_summary_has_the_documented_keys(jet_fit, tmp_path):
         expected = np.quantile(jet_fit.samples[name], [0.5, 0.025, 0.975])
         found = [summary["parameters"][name][key] for key in ("median", "lower", "upper")]
         assert found == pytest.approx(expected)
+    assert (summary["verdict"]["adequate"], summary["verdict"]["findings"]) == (True, [])
     assert summary["log_evidence"] == jet_fit.log_evidence
     assert (summary["format_version"], summary["seed"]) == (2, 1)
     assert afterglow.Jet(**summary["settings"]["model"]) == afterglow.Jet(z=1.0)
@@ -50,7 +61,7 @@ def test_the_summary_has_the_documented_keys(jet_fit, tmp_path):
 
 def test_the_report_is_self_contained_and_keeps_text_as_text(folder):
     html = (folder / "report.html").read_text()
-    assert re.findall(r'(?:src|href)="(.{10})', html) == ["data:image"] * 2
+    assert re.findall(r'(?:src|href)="(.{10})', html) == ["data:image"] * 3
     assert "<b>50%" not in html
     assert "&lt;b&gt;50% $x$_1" in html
     assert re.search(r"all bands</th>\s*<td>20</td>\s*<td>0</td>\s*<td>0</td>", html)
@@ -82,12 +93,20 @@ def test_format_version_1_opens_whole(tmp_path):
     assert (fit.name, fit.seed, fit.data.z) == ("Simulated burst", 1, 1.0)
     assert fit.log_evidence == summary["log_evidence"]
     assert fit.priors["p"] == afterglow.Uniform(1, 3)
-    assert fit.summary().to_dict("index") == summary["parameters"]
+    assert fit.summary().to_dict("index").items() > summary["parameters"].items()
+    assert fit.samples["theta_0_deg"].to_numpy() == pytest.approx(
+        np.degrees(fit.samples["theta_0"])
+    )
+    assert {"eps_e", "t_jet"} < set(fit.samples)
+    row = fit.data.table.iloc[15]
+    assert fit.predict(row["t"], row["nu"])["median"][0] == pytest.approx(row["flux"], rel=0.05)
     assert fit.curves.draws.shape == (3, len(fit.curves.grid))
     fit.save(tmp_path)
     assert json.loads((tmp_path / "summary.json").read_text(encoding="utf-8")) == summary | {
         "format_version": storage.FORMAT_VERSION,
         "settings": fit.settings,
+        "parameters": fit.summary().to_dict("index"),
+        "verdict": fit.verdict.to_dict(),
     }
     assert fit.settings["model"] == summary["settings"]["model"] | {"physics": "boxfit"}
     assert all(fit.settings[k] == v for k, v in summary["settings"].items() if k != "model")

@@ -106,7 +106,7 @@ def test_any_component_of_models_is_reached_with_the_bursts_redshift(monkeypatch
         peaks: int = 1
 
     monkeypatch.setattr(afterglow.models, "SlowGlow", SlowGlow, raising=False)
-    monkeypatch.setattr(afterglow.models, "__all__", ["SlowGlow"])
+    monkeypatch.setattr(afterglow.models, "__dir__", lambda: ["SlowGlow"])
     settings = {"jet": False, "components": [{"kind": "slow_glow", "peaks": 2}]}
     assert make_model(settings, 0.3) == SlowGlow(z=0.3, peaks=2)
     with pytest.raises(InputError, match="peaks must be a whole number"):

@@ -1,4 +1,4 @@
-"""The process through george: the likelihood for any kernel, and every prediction."""
+"""The Gaussian process through george, for any kernel."""
 
 from __future__ import annotations
 
@@ -14,13 +14,10 @@ from grbstat.afterglow.inference.gp.kernels import BandKernel, Kernel
 from grbstat.afterglow.inference.gp.points import Points
 from grbstat.arrays import Floats
 
-#: george's cost is cubic, so for predictions the neighbours in more points than this are averaged.
-_MOST_PREDICTORS = 600
-
 
 @dataclass(frozen=True)
 class GeorgeProcess:
-    """The residuals' process for some points, with hyperparameters in the order of `names`."""
+    """The Gaussian process of some points, with hyperparameters in the order of `names`."""
 
     points: Points
     kernel: Kernel | BandKernel
@@ -46,10 +43,9 @@ class GeorgeProcess:
     def predict(self, model: Floats, values: Floats, position: Floats) -> tuple[Floats, Floats]:
         """Return the mean and variance of the residual at other positions."""
         points, bright = self.points, ~self.points.faint
-        known, residuals, noise = _thin(
-            points.position[bright], (points.level - model)[bright], points.noise[bright]
-        )
-        process = self._condition(values, self.kernel.coordinates(known, points.span), noise)
+        inputs = self.kernel.coordinates(points.position[bright], points.span)
+        process = self._condition(values, inputs, points.noise[bright])
+        residuals = (points.level - model)[bright]
         return _predict(process, residuals, self.kernel.coordinates(position, points.span))
 
     def _condition(self, values: Floats, inputs: Floats, noise: Floats) -> Any:
@@ -71,18 +67,3 @@ def _predict(process: Any, residuals: Floats, inputs: Floats) -> tuple[Floats, F
         return np.zeros(len(inputs)), process.kernel.get_value(inputs, diag=True)
     mean, variance = process.predict(residuals, inputs, return_var=True)
     return mean, np.maximum(variance, 0.0)
-
-
-def _thin(position: Floats, residuals: Floats, noise: Floats) -> tuple[Floats, Floats, Floats]:
-    """Average runs of neighbours in the long bands, by inverse variance, to fit the limit."""
-    if len(position) <= _MOST_PREDICTORS:
-        return position, residuals, noise
-    band = position[:, 2].astype(int)
-    counts = np.bincount(band)
-    run = np.ceil(counts * np.count_nonzero(counts) / _MOST_PREDICTORS).astype(int)[band]
-    rank = np.arange(len(band)) - np.searchsorted(band, band)
-    starts = np.flatnonzero(rank % run == 0)
-    weight = np.add.reduceat(1 / noise, starts)
-    averaged = np.add.reduceat(position / noise[:, None], starts) / weight[:, None]
-    averaged[:, 2:] = position[starts, 2:]
-    return averaged, np.add.reduceat(residuals / noise, starts) / weight, 1 / weight

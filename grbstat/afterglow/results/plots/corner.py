@@ -1,95 +1,95 @@
-"""The corner plot.
-
-All panels are drawn on one pair of axes, each in its own unit square. matplotlib's time goes on
-axes and their ticks, and a dozen parameters would need 78 of them.
-"""
+"""The corner plot, by the corner library (Foreman-Mackey 2016)."""
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from functools import cache
+from typing import Any
 
 import numpy as np
-from contourpy import contour_generator
-from matplotlib.collections import LineCollection, PathCollection, PolyCollection
+import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.path import Path
-from matplotlib.ticker import MaxNLocator
-from scipy.ndimage import gaussian_filter
+from matplotlib.ticker import NullLocator
 
-from grbstat.afterglow.results.plots.labels import axis_label, is_logarithmic, of_interest, scaled
+from grbstat.afterglow.models.parameter import Parameter
+from grbstat.afterglow.results.typesetting import axis_label, scaled
 from grbstat.arrays import Floats
-from grbstat.errors import InputError
-from grbstat.figures import COLORS, new_figure
+from grbstat.figures import COLORS, blank_figure
 
-if TYPE_CHECKING:
-    from grbstat.afterglow.results.fit import Fit
-
-
-_BINS = 36
-_PITCH = 1.07  # a panel and the gap to the next
-_MARGIN = 0.85  # inches for the labels
-_FILLS = {0.95: "#B3D5E8", 0.68: "#4D9CC9"}
+_FILLS = ("white", "#B3D5E8", "#4D9CC9")
+_MARGIN = 0.9  # inches for the labels
 
 
-def plot_corner(fit: Fit, names: Sequence[str] | None, truths: Mapping[str, float]) -> Figure:
+def plot_corner(
+    samples: pd.DataFrame,
+    parameters: Sequence[Parameter],
+    truths: Mapping[str, float],
+    options: Mapping[str, Any],
+) -> Figure:
     """Return the 1-D and 2-D marginal posteriors, with `truths` (in linear units) marked."""
-    names = of_interest(fit.names) if names is None else list(names)
-    if not names or not set(names) <= set(fit.samples):
-        raise InputError(f"Choose parameters among {', '.join(fit.samples)}; got {names}.")
-    n = len(names)
-    side = max(0.8, 4.5 / (n + 1)) * n + _MARGIN + 0.1
-    figure, axes = new_figure(size=(side, side))
-    figure.set_layout_engine("none")
-    axes.set_position([_MARGIN / side] * 2 + [1 - (_MARGIN + 0.1) / side] * 2)
-    axes.set(xlim=(-0.01, n * _PITCH - 0.06), ylim=(-0.01, n * _PITCH - 0.06))
-    axes.set_axis_off()
-
-    columns, marks, ticks = [], [], []
-    for i, name in enumerate(names):
-        logarithmic = is_logarithmic(fit, name)
-        values = scaled(fit.samples[name], logarithmic)
-        truth = float(scaled(truths.get(name, np.nan), logarithmic))
-        low, high = _range(values, truth)
-        columns.append((values - low) / (high - low))
-        marks.append((truth - low) / (high - low))
-        ticks.append(_label(axes, i, n, low, high, axis_label(name, logarithmic)))
-
-    lines: dict[str, list[Any]] = {"frame": [], "interval": [], "truth": []}
-    histograms: list[Floats] = []
-    regions: dict[float, list[Path]] = {level: [] for level in _FILLS}
-    for row in range(n):
-        for column in range(row + 1):
-            origin = np.array([column, n - 1 - row]) * _PITCH
-            x, y = columns[column], columns[row]
-            segments: dict[str, list[Any]] = {
-                "frame": [[(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)]]
-                + [[(at, 0), (at, 0.04)] for at in ticks[column]],
-                "truth": [[(marks[column], 0), (marks[column], 1)]],
-            }
-            if row == column:
-                histograms.append(origin + _histogram(x))
-                quantiles = np.quantile(x, [0.025, 0.5, 0.975])
-                segments["interval"] = [[(at, 0), (at, 1)] for at in quantiles]
+    n = len(parameters)
+    columns = [scaled(samples[each.name], each.is_log) for each in parameters]
+    marks = [float(scaled(truths.get(each.name, np.nan), each.is_log)) for each in parameters]
+    panel = max(0.9, 4.5 / (n + 1))
+    side = panel * n + _MARGIN + 0.1
+    figure = blank_figure((side, side))
+    settings = {
+        "range": [_range(*pair) for pair in zip(columns, marks, strict=True)],
+        "labels": [axis_label(each, each.is_log) for each in parameters],
+        "truths": [None if np.isnan(mark) else mark for mark in marks] if truths else None,
+        "bins": 30,
+        "smooth": 0.7,
+        "levels": (0.68, 0.95),
+        "quantiles": (0.025, 0.5, 0.975),
+        "color": COLORS[0],
+        "truth_color": COLORS[1],
+        "max_n_ticks": 3,
+        "labelpad": 0.6 / panel - 0.3,
+        "plot_datapoints": False,
+        "plot_density": False,
+        "fill_contours": True,
+        "no_fill_contours": True,
+        "quiet": True,
+        "contourf_kwargs": {"colors": _FILLS} if not {"color", "levels"} & set(options) else {},
+        "contour_kwargs": {"linewidths": 0.6},
+        "label_kwargs": {"fontsize": 9},
+        "fig": figure,
+    }
+    figure = _library().corner(np.column_stack(columns), **settings | dict(options))
+    low, high = _MARGIN / side, 1 - (0.4 if options.get("show_titles") else 0.1) / side
+    figure.subplots_adjust(left=low, bottom=low, right=high, top=high)
+    # matplotlib's time goes on ticks, so only the outer panels have them.
+    for i, axes in enumerate(figure.axes):
+        row, column = divmod(i, n)
+        axes.set_visible(column <= row)
+        for axis, is_outer in ((axes.xaxis, row == n - 1), (axes.yaxis, column == 0 < row)):
+            if is_outer:
+                axis.set_tick_params(labelsize=8, direction="in")
             else:
-                segments["frame"] += [[(0, at), (0.04, at)] for at in ticks[row]]
-                segments["truth"] += [[(0, marks[row]), (1, marks[row])]]
-                for level, path in _regions(x, y, origin):
-                    regions[level].append(path)
-            for kind, some in segments.items():
-                lines[kind] += [origin + np.array(segment) for segment in some]
-
-    outline: dict[str, Any] = {"edgecolors": COLORS[0], "linewidths": 0.6}
-    collections = [
-        *(PathCollection(regions[level], facecolors=_FILLS[level], **outline) for level in _FILLS),
-        PolyCollection(histograms, facecolors=_FILLS[0.95], **outline),
-        LineCollection(lines["interval"], colors="0.25", linewidths=0.5, linestyles="--"),
-        LineCollection(lines["truth"], colors=COLORS[1], linewidths=0.9),
-        LineCollection(lines["frame"], colors="black", linewidths=0.6),
-    ]
-    for collection in collections:
-        axes.add_collection(collection, autolim=False)
+                axis.set_major_locator(NullLocator())
+        for line in axes.lines:
+            line.set(linewidth=0.8, markersize=3)
     return figure
+
+
+@cache
+def _library() -> Any:
+    """Import corner without ArviZ, which takes seconds to load and is not needed for an array.
+
+    The user's own ``import corner`` then gets a fresh and whole copy.
+    """
+    is_new = "corner" not in sys.modules
+    if is_new:
+        sys.modules["corner.arviz_corner"] = None  # type: ignore[assignment]
+    try:
+        import corner
+    finally:
+        for name in [
+            name for name in list(sys.modules) if is_new and name.split(".")[0] == "corner"
+        ]:
+            del sys.modules[name]
+    return corner
 
 
 def _range(values: Floats, truth: float) -> tuple[float, float]:
@@ -100,49 +100,3 @@ def _range(values: Floats, truth: float) -> tuple[float, float]:
     if low == high:
         low, high = low - margin, high + margin
     return float(np.fmin(low, truth - margin)), float(np.fmax(high, truth + margin))
-
-
-def _label(axes: Any, i: int, n: int, low: float, high: float, label: str) -> Floats:
-    """Write a parameter's name and numbers on both edges, and return where its ticks go."""
-    values = np.array(MaxNLocator(4, steps=[1, 2, 4, 5, 10]).tick_values(low, high))
-    places = (values - low) / (high - low)
-    inside = (places > 0.04) & (places < 0.96)
-
-    def write(text: str, at: float, distance: float, size: float, turn: float) -> None:
-        style = {"textcoords": "offset points", "fontsize": size, "annotation_clip": False}
-        below = {"ha": "center", "va": "top", "rotation": turn}
-        axes.annotate(text, (i * _PITCH + at, 0), (0, -distance), **below, **style)
-        if i:
-            beside = {"ha": "right", "va": "center", "rotation": 0 if turn else 90}
-            axes.annotate(text, (0, (n - 1 - i) * _PITCH + at), (-distance, 0), **beside, **style)
-
-    for value, place in zip(values[inside], places[inside], strict=True):
-        tidy = 0.0 if abs(value) < 1e-9 * (high - low) else value
-        write(f"{tidy:.6g}".replace("-", "−"), place, 3, 8, 60)
-    write(label, 0.5, 40, 9, 0)
-    return places[inside]
-
-
-def _histogram(x: Floats) -> Floats:
-    counts, edges = np.histogram(x, bins=24, range=(0, 1))
-    heights = np.concatenate([[0], np.repeat(0.92 * counts / counts.max(), 2), [0]])
-    return np.column_stack([np.repeat(edges, 2), heights])
-
-
-def _regions(x: Floats, y: Floats, origin: Floats) -> list[tuple[float, Path]]:
-    """Return the outlines of the smallest regions that hold each level of probability."""
-    counts, edges, _ = np.histogram2d(y, x, bins=_BINS, range=[(0, 1), (0, 1)])
-    density = gaussian_filter(counts, 1.0)
-    # The levels count the samples themselves, so the smoothing does not widen the regions.
-    order = np.argsort(density, axis=None)[::-1]
-    enclosed = np.cumsum(counts.ravel()[order]) / len(x)
-    grid = np.concatenate([[0], (edges[1:] + edges[:-1]) / 2, [1]])
-    contours = contour_generator(
-        origin[0] + grid, origin[1] + grid, np.pad(density, 1, "edge"), fill_type="OuterCode"
-    )
-    found = []
-    for level in _FILLS:
-        height = density.ravel()[order[min(int(np.searchsorted(enclosed, level)), len(order) - 1)]]
-        outlines: Any = contours.filled(height, 2 * density.max())
-        found += [(level, Path(*outline)) for outline in zip(*outlines, strict=True)]
-    return found

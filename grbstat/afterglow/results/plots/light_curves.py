@@ -1,54 +1,46 @@
-"""Each band's light curve, with posterior draws, the process and the residuals."""
+"""Each band's light curve, with posterior draws, the Gaussian process and the residuals."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from grbstat.afterglow.inference.gp.points import DETECTION_SIGMA, is_faint
+from grbstat.afterglow.inference.gp.points import is_faint
+from grbstat.afterglow.results.curves import Curves
+from grbstat.afterglow.results.plots.marks import shown_flux
+from grbstat.afterglow.results.typesetting import SUPERSCRIPT
 from grbstat.arrays import Floats
 from grbstat.figures import COLORS, TWO_COLUMNS, new_figure, plain
-
-if TYPE_CHECKING:
-    from grbstat.afterglow.results.fit import Fit
-
 
 MOST_BANDS = 36
 _DAY = math.log10(86400)
 _PANEL, _STRIP, _GAP = 1.45, 0.5, 0.14  # heights in inches
 _LEFT, _BETWEEN, _BOTTOM, _TOP = 0.72, 0.46, 0.48, 0.32
-_MODEL, _DRAWS, _PROCESS = COLORS[0], "#A9D1EA", COLORS[1]
-_SUPERSCRIPT = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_MODEL, _DRAWS, _GP = COLORS[0], "#A9D1EA", COLORS[1]
 
 
-def plot_light_curves(fit: Fit, bands: Sequence[str] | None) -> Figure:
-    """Return a panel for each of `bands`; by default for all, up to `MOST_BANDS`.
+def plot_light_curves(
+    table: pd.DataFrame, curves: Curves, bands: Sequence[str], has_gp: bool
+) -> Figure:
+    """Return a panel for each of `bands`.
 
     The axes hold log10 of days and of mJy, labelled as powers of ten, since matplotlib's
     logarithmic axes take several times longer to draw.
     """
-    table = fit.data.table.reset_index(drop=True).join(fit.curves.points)
-    if bands is None:
-        fullest = table["band"].value_counts().index[:MOST_BANDS]
-        bands = [band for band in fit.data.bands if band in fullest]
-    else:
-        bands = [
-            fit.data.find_band(band) for band in ([bands] if isinstance(bands, str) else bands)
-        ]
+    table = table.reset_index(drop=True).join(curves.points)
     columns = 2 if len(bands) == 4 else min(len(bands), 3)
     figure, cells = _layout(len(bands), columns)
-    has_process = fit.settings["likelihood"] == "gp"
     for i, (band, (panel, strip)) in enumerate(zip(bands, cells, strict=True)):
-        chosen = (fit.curves.grid["band"] == band).to_numpy()
-        grid, rows = fit.curves.grid[chosen], table[table["band"] == band]
-        _draw_curves(panel, strip, grid, fit.curves.draws[:, chosen], has_process)
-        _draw_data(panel, strip, rows, grid, has_process)
+        chosen = (curves.grid["band"] == band).to_numpy()
+        grid, rows = curves.grid[chosen], table[table["band"] == band]
+        _draw_curves(panel, strip, grid, curves.draws[:, chosen], has_gp)
+        _draw_data(panel, strip, rows, grid, has_gp)
         panel.annotate(plain(band), (0.95, 0.93), xycoords="axes fraction", ha="right", va="top")
         panel.tick_params(labelbottom=False)
         strip.tick_params(labelbottom=i >= len(bands) - columns)
@@ -85,9 +77,7 @@ def _layout(count: int, columns: int) -> tuple[Figure, list[tuple[Any, Any]]]:
     return figure, list(axes)
 
 
-def _draw_curves(
-    panel: Any, strip: Any, grid: pd.DataFrame, draws: Floats, has_process: bool
-) -> None:
+def _draw_curves(panel: Any, strip: Any, grid: pd.DataFrame, draws: Floats, has_gp: bool) -> None:
     time, model = np.log10(grid["t"].to_numpy()) - _DAY, grid["log10_model"].to_numpy()
     # One broken line draws far faster than a hundred.
     broken = np.column_stack([draws, np.full(len(draws), np.nan)]).ravel()
@@ -96,24 +86,22 @@ def _draw_curves(
     panel.plot(time, model, color=_MODEL, lw=1.1, label="Median model", zorder=3)
     strip.axhline(0, color=_MODEL, lw=0.8)
     for axes, base in ((panel, 0.0), (strip, model)):
-        if has_process:
+        if has_gp:
             mean, sd = grid["log10_gp"].to_numpy() - base, grid["log10_gp_sd"].to_numpy()
-            axes.fill_between(
-                time, mean - sd, mean + sd, color=_PROCESS, alpha=0.22, lw=0, zorder=0.5
-            )
-            axes.plot(time, mean, color=_PROCESS, lw=0.7, label="Model + GP, 1σ")
+            axes.fill_between(time, mean - sd, mean + sd, color=_GP, alpha=0.22, lw=0, zorder=0.5)
+            axes.plot(time, mean, color=_GP, lw=0.7, label="Model + GP, 1σ")
         axes.set_xlim(time[0], time[-1])
         axes.set_xticks(*_powers(time[0], time[-1]))
 
 
 def _draw_data(
-    panel: Any, strip: Any, rows: pd.DataFrame, grid: pd.DataFrame, has_process: bool
+    panel: Any, strip: Any, rows: pd.DataFrame, grid: pd.DataFrame, has_gp: bool
 ) -> None:
     faint, is_limit = is_faint(rows), rows["is_limit"].to_numpy()
-    flux, error = rows["flux"].to_numpy(), rows["flux_err"].to_numpy()
+    error = rows["flux_err"].to_numpy()
     forced = faint & ~is_limit
     time = np.log10(rows["t"].to_numpy()) - _DAY
-    level = np.log10(np.where(forced, flux.clip(0) + DETECTION_SIGMA * error, flux))
+    level = np.log10(shown_flux(rows))
     sigma = np.where(faint, 0.0, error / 10**level / math.log(10))
     model = rows["log10_model"].to_numpy()
     size = 2.6 if len(rows) < 200 else 1.2
@@ -133,7 +121,7 @@ def _draw_data(
     panel.set_ylim(low - margin, high + 1.3 * margin)
     panel.set_yticks(*_powers(low - 0.8 * margin, high + 1.3 * margin))
     reach = (np.abs(level - model) + sigma)[~faint].max(initial=0.0) or 0.5
-    if has_process:
+    if has_gp:
         reach = max(reach, 1.3 * float(grid["log10_gp_sd"].quantile(0.25)))
     strip.set_ylim(-1.2 * reach, 1.2 * reach)
     step = max(tick for tick in MaxNLocator(4).tick_values(-reach, reach) if tick < 0.9 * reach)
@@ -157,4 +145,4 @@ def _power_label(tick: float) -> str:
     if -2 <= exponent <= 2:
         return f"{10.0**tick:.3g}"
     factor = round(10.0 ** (tick - exponent))
-    return f"{factor}·" * (factor > 1) + "10" + str(exponent).translate(_SUPERSCRIPT)
+    return f"{factor}·" * (factor > 1) + "10" + str(exponent).translate(SUPERSCRIPT)
