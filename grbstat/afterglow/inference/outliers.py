@@ -25,6 +25,7 @@ _MOST_NEIGHBOURS, _FEWEST_NEIGHBOURS = 6, 4
 _BENDING = 2.0  # the variance that a light curve's slope gains in a decade
 _CALIBRATION = 0.02  # dex between one observer and the next
 _STEEPEST_FADE = 8.0  # the index of an optical flare's decay
+_STRONGEST = 2.0  # scintillation, over the usual
 _SIMILAR = 0.35  # dex in frequency, within which two bands see the same event
 
 
@@ -50,7 +51,7 @@ def screened(points: Points) -> tuple[Points, Floats]:
 
 def _outliers(points: Points) -> Floats:
     time, band = points.position[:, 0], points.position[:, 2]
-    variance = points.noise + _CALIBRATION**2 + scintillation(points.position) ** 2
+    variance = points.noise + _CALIBRATION**2 + (_STRONGEST * scintillation(points.position)) ** 2
     excess, sd = np.zeros(len(time)), np.full(len(time), np.inf)
     for number in range(len(points.bands)):
         own = np.flatnonzero((band == number) & ~points.faint)

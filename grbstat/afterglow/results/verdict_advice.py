@@ -31,14 +31,23 @@ def advised(finding: Finding, problem: Problem, z: float, group: pd.DataFrame) -
     }
     ideas = _brighter if finding.dex > 0 else _fainter
     keys = [*_of_the_data(finding, shape["is_whole"]), *ideas(finding, z, **shape)]
-    if keys[:1] != ["unit"]:
-        keys += ["medium", "structure"]
-    elif shape["is_whole"]:
+    if "host_light" in keys and _ends_flat(detected):
+        keys.insert(0, "host_light")
+    if "unit" in keys:
         keys = ["unit"]
+    else:
+        keys += ["medium", "structure"]
     spent = _in_model(problem, finding)
     return replace(
         finding, suggestions=tuple(k for k in dict.fromkeys(keys) if k not in spent)[:_MOST]
     )
+
+
+def _ends_flat(cells: pd.DataFrame) -> bool:
+    """Say whether the data have stopped fading, over their last factor of four in time."""
+    bands = cells[cells["time"] > cells["time"].max() - 0.6].groupby("band")[["time", "level"]]
+    change = (bands.last() - bands.first()).sum()
+    return bool(abs(change["level"]) < 0.3 * change["time"])
 
 
 def _of_the_data(finding: Finding, is_whole: bool) -> Iterator[str]:

@@ -7,21 +7,16 @@ import math
 import numpy as np
 import pandas as pd
 
-from grbstat.afterglow.inference.gp.kernels import REGIMES
 from grbstat.afterglow.inference.gp.points import DETECTION_SIGMA
 from grbstat.afterglow.inference.outliers import scintillation
 from grbstat.afterglow.inference.problem import Problem
 from grbstat.arrays import Floats
 
-#: How far [dex] a sound model may miss: where its spectrum is optically thin, and in the radio
-#: below the peak, where the jet's self-absorption and peak are less exact.
-TOLERANCE, TOLERANCE_BELOW_PEAK = 0.15, 0.3
 #: The width of a cell, in dex of time.
 CELL = 0.1
 
 _LEAST_ERROR = 0.03  # dex, for a cell of any number of rows
 _LIMIT_ERROR = 0.1  # dex
-_BLUER = 1.5  # the factor in frequency over which the spectrum's slope is measured
 
 
 def rows_against(problem: Problem, x: Floats) -> pd.DataFrame:
@@ -51,21 +46,9 @@ def rows_against(problem: Problem, x: Floats) -> pd.DataFrame:
             "level": level,
             "model": model,
             "variance": np.where(is_faint, _LIMIT_ERROR**2, noise) + scintillation(position) ** 2,
-            "tolerance": _tolerance(problem, x, position[:, 3] == REGIMES.index("radio")),
         }
     )
     return rows[problem.outliers == 0]
-
-
-def _tolerance(problem: Problem, x: Floats, is_radio: Floats) -> Floats:
-    tolerance = np.full(len(is_radio), TOLERANCE)
-    if is_radio.any():
-        radio = problem.data.table[is_radio]
-        bluer = radio.assign(**{name: _BLUER * radio[name] for name in ("nu", "nu_low", "nu_high")})
-        both = problem.log10_flux(pd.concat([radio, bluer]), x[:16]).reshape(-1, 2, len(radio))
-        slope = np.median(both[:, 1] - both[:, 0], axis=0) / math.log10(_BLUER)
-        tolerance[is_radio] = np.interp(slope, [-0.45, 0.0], [TOLERANCE, TOLERANCE_BELOW_PEAK])
-    return tolerance
 
 
 def cells_of(rows: pd.DataFrame, width: float = CELL) -> pd.DataFrame:

@@ -13,6 +13,7 @@ import pandas as pd
 from scipy.special import ndtr, ndtri
 
 from grbstat.afterglow.compiled.program import Program, Step
+from grbstat.afterglow.inference.gp.kernels import REGIMES
 from grbstat.afterglow.inference.mean import Mean
 from grbstat.afterglow.inference.problem import Problem
 from grbstat.afterglow.models.priors import from_unit_cube
@@ -22,6 +23,7 @@ from grbstat.arrays import Floats
 _MOST_CELLS = 100
 _FROM_POSTERIOR, _FROM_PRIOR, _PRIOR_DRAWS = 4, 6, 500
 _ROUNDS = (10,) * 8 + (3,) * 14  # the starts that each iteration keeps
+_MODEL_ERROR = {"radio": 0.1, "optical": 0.05, "xray": 0.05}  # dex
 _SHARED_ERROR, _LENGTH = 0.06, 0.6  # dex of flux, and of time
 _OFFSET_PRIOR = 2.0  # dex
 _DEGREES = 5.0  # of Student's t, so that a flare does not steer the fit
@@ -118,11 +120,10 @@ class _Target:
 
 def _covariance(cells: pd.DataFrame) -> Floats:
     """Return the noise, plus smooth errors of the model: in each band, each regime, and all."""
-    time, band, regime, size = (
-        cells[k].to_numpy() for k in ("time", "band", "regime", "tolerance")
-    )
+    time, band, regime = (cells[name].to_numpy() for name in ("time", "band", "regime"))
+    size = np.array([_MODEL_ERROR[name] for name in REGIMES])[regime]
     alike = (band[:, None] == band) / 2 + (regime[:, None] == regime) / 2
-    smooth = np.outer(size, size) / 9 * alike + _SHARED_ERROR**2
+    smooth = np.outer(size, size) * alike + _SHARED_ERROR**2
     smooth *= np.exp(-0.5 * ((time[:, None] - time) / _LENGTH) ** 2)
     is_detected = ~cells["is_faint"].to_numpy()
     smooth *= np.outer(is_detected, is_detected) | np.eye(len(cells), dtype=bool)

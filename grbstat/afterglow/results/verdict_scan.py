@@ -10,6 +10,8 @@ import pandas as pd
 
 from grbstat.arrays import Floats, Mask
 
+#: How far [dex] a sound model may miss: the jet stays about so near BOXFIT, once it is fitted.
+TOLERANCE = 0.15
 #: A stretch is a misfit if its mean residual is this many σ beyond the tolerance.
 LEAST_SIGMA = 3.0
 #: One band or one file may be this many dex further off, for its calibration.
@@ -71,11 +73,10 @@ def _worst_stretch(columns: dict[str, Any], key: str, members: Mask) -> Stretch:
     slots, slot = np.unique(columns["slot"][members], return_inverse=True)
     weight = 1 / columns["variance"][members]
     total = np.bincount(slot, weight)
-    residual, tolerance, time = (
-        np.bincount(slot, weight * columns[name][members]) / total
-        for name in ("residual", "tolerance", "time")
+    residual, time = (
+        np.bincount(slot, weight * columns[name][members]) / total for name in ("residual", "time")
     )
-    tolerance += CALIBRATION * (key != "regime")
+    tolerance = TOLERANCE + CALIBRATION * (key != "regime")
     np.maximum.at(epochs := np.zeros(len(slots)), slot, columns["count"][members])
 
     firsts, lasts = np.triu_indices(len(slots))
@@ -84,8 +85,8 @@ def _worst_stretch(columns: dict[str, Any], key: str, members: Mask) -> Stretch:
         running = np.append(0.0, np.cumsum(values))
         return running[lasts + 1] - running[firsts]
 
-    mean, allowed = (summed(total * each) / summed(total) for each in (residual, tolerance))
-    sigma = (np.abs(mean) - allowed - ONE_EPOCH / summed(epochs) ** 2) * np.sqrt(summed(total))
+    mean = summed(total * residual) / summed(total)
+    sigma = (np.abs(mean) - tolerance - ONE_EPOCH / summed(epochs) ** 2) * np.sqrt(summed(total))
     i = sigma.argmax()
 
     # The stretch runs on for as long as the data stay beyond the tolerance.
