@@ -1,10 +1,9 @@
 """Accuracy and speed of grbstat.population.
 
-Usage: python benchmarks/population.py [speed] [mocks] [faint] [limits] [predictions] [real]
-       [predicted] [figures]
+Usage: python benchmarks/population.py [speed] [mocks] [faint] [real] [predicted] [figures]
 
 All but the last two run by default. `real` needs the public data, and `predicted` needs R as well.
-`figures` redraws those in the manual.
+`figures` redraws those in the manual. population_selection.py has the selection effects.
 """
 
 import sys
@@ -21,10 +20,11 @@ from timing import seconds_a_call
 from grbstat import population
 from grbstat.arrays import Floats
 from grbstat.datasets import fetch
-from grbstat.population.histories import STANDARD, madau_dickinson
+from grbstat.population.histories import STANDARD
 from grbstat.population.simulation import weak_predictions
 
 analyse = partial(population.efron_petrosian, progress=False)
+as_stated = partial(analyse, threshold="stated")
 Z = np.array([0.5, 0.75, 1, 1.5, 2, 2.5, 3, 3.5, 4])
 
 
@@ -77,8 +77,8 @@ def mocks(count: int = 200, n: int = 500) -> None:
     for seed in range(count):
         mock = population.simulate(n, k=2.0, flux_limit=1e-7, slopes=(0.2, 1.3), seed=seed)
         survey = {"sky_fraction": 1, "duration": mock.duration}
-        result = analyse(mock.table, bootstraps=100, seed=seed, **survey)
-        naive = analyse(mock.table, flux_limit=0, bootstraps=0, **survey)
+        result = as_stated(mock.table, bootstraps=100, seed=seed, **survey)
+        naive = as_stated(mock.table, flux_limit=0, bootstraps=0, **survey)
         truth = mock.rate(Z, result.luminosity_min)
         ratios["corrected"].append(at(result.rate, "rate") / truth)
         ratios["naive"].append(at(naive.rate, "rate") / mock.rate(Z, naive.luminosity_min))
@@ -95,7 +95,6 @@ def mocks(count: int = 200, n: int = 500) -> None:
                 ),
                 "excess (truth 1)": excess["excess"],
                 "excess covered": covers(excess["lower"], 1, excess["upper"]),
-                "warned": bool(result.warnings),
                 "naive k error": naive.k - mock.k,
                 "naive k covered": covers(naive.k_interval[0], mock.k, naive.k_interval[1]),
             }
@@ -110,64 +109,13 @@ def mocks(count: int = 200, n: int = 500) -> None:
 def faint(count: int = 600, n: int = 300) -> None:
     """Recover k from samples that lie mostly on one power law, which says little about it."""
     draw = partial(population.simulate, n, log10_break=51.5, slopes=(0.3, 1.2))
-    results = [analyse(draw(seed=seed).table, bootstraps=0) for seed in range(count)]
+    results = [as_stated(draw(seed=seed).table, bootstraps=0) for seed in range(count)]
     errors = np.array([result.k - 2 for result in results])
     covered = np.mean([covers(r.k_interval[0], 2, r.k_interval[1]) for r in results])
     print(
         f"{count} mocks with a steeper faint end: k error {errors.mean():.2f} ± "
         f"{errors.std() / np.sqrt(count):.2f}, scatter {errors.std():.2f}, covered {covered:.0%}"
     )
-
-
-def limits(count: int = 40) -> None:
-    """State a limit lower than the real one, for bursts that do not evolve."""
-    tables = [population.simulate(300, k=0, seed=seed).table for seed in range(count)]
-    for factor in (1, 3, 10):
-        results = [analyse(table, flux_limit=2e-8 / factor, bootstraps=0) for table in tables]
-        warned = np.mean([any("fakes" in text for text in r.warnings) for r in results])
-        print(
-            f"true limit / {factor}, true k = 0: mean k {np.mean([r.k for r in results]):.2f}, "
-            f"excess {np.median([r.excess.loc[STANDARD, 'excess'] for r in results]):.2f}, "
-            f"warned in {warned:.0%}"
-        )
-
-
-def predictions(count: int = 20, n: int = 300) -> None:
-    """Find how much of another rate, among the bursts without a redshift, predictions recover."""
-    cases = {
-        "nearer, SFR / (1+z)^2": lambda z: madau_dickinson(z) / (1 + z) ** 2,
-        "farther, SFR x (1+z)^2": lambda z: madau_dickinson(z) * (1 + z) ** 2,
-    }
-    for name, history in cases.items():
-        for correlation in (0.5, 0.9):
-            rows = []
-            for seed in range(count):
-                known = population.simulate(n, seed=seed).table
-                others = population.simulate(n, rate=history, seed=1000 + seed).table
-                table = weak_predictions(
-                    known, others, correlation=correlation, draws=10, seed=seed
-                )
-                mixed = analyse(table, bootstraps=0)
-                truth = analyse(pd.concat([known, others]), bootstraps=0)
-                drawn = table.filter(like="z_draw").to_numpy()[n:]
-                rows.append(
-                    [
-                        np.log(r.excess.loc[STANDARD, "excess"])
-                        for r in (mixed.measured, mixed, truth)
-                    ]
-                    + [np.log1p(z).mean() for z in (known["z"], drawn, others["z"])]
-                    + [r.k for r in (mixed.measured, mixed, truth)]
-                )
-            rows = np.array(rows)
-            excess, x, k = rows.mean(axis=0).reshape(3, 3)
-            share = [(v[1] - v[0]) / (v[2] - v[0]) for v in (excess, x)]
-            error = np.std(rows[:, :3] @ [share[0] - 1, 1, -share[0]]) / np.sqrt(count)
-            print(
-                f"{name}, r = {correlation}: measured, mixed and true excess "
-                f"{np.exp(excess).round(2)}, k {k.round(2)}; recovered {share[0]:.0%} "
-                f"± {error / abs(excess[2] - excess[0]):.0%} of ln excess, "
-                f"{share[1]:.0%} of mean ln(1+z)"
-            )
 
 
 def show(name: str, result: population.Population) -> None:
@@ -189,14 +137,16 @@ PAPER["completeness"] = 1 / 20
 
 
 def real() -> None:
-    result = analyse("yu2015", flux_limit=2e-8)
-    show("Yu et al. 2015", result)
-    print(result.scan.to_string(float_format="{:.3g}".format))
     optical = population.read(fetch("redshift/optical_data.csv"))
-    show("optical", analyse(optical, **PAPER))
-    show("optical, with the faintest burst", analyse(optical, luminosity_min=3.6e42, **PAPER))
-    show("optical, no K-correction", analyse(optical, beta=1, **PAPER))
-    show("optical, flattening", analyse(optical, evolution="flattening", **PAPER))
+    samples = {"yu2015": ("yu2015", 2e-8), "optical": (optical, 1e-13)}
+    for name, (source, limit) in (samples | {n: (n, None) for n in ("ebat6", "shoals")}).items():
+        result = analyse(source, flux_limit=limit)
+        print(f"{name}: {result.threshold_fit} Gain {result.threshold_fit.gain:.1f}.")
+        print(result.threshold_summary().to_string(float_format="{:.3g}".format))
+    show("optical", as_stated(optical, **PAPER))
+    show("optical, with the faintest burst", as_stated(optical, luminosity_min=3.6e42, **PAPER))
+    show("optical, no K-correction", as_stated(optical, beta=1, **PAPER))
+    show("optical, flattening", as_stated(optical, evolution="flattening", **PAPER))
 
 
 def predicted() -> None:
@@ -210,7 +160,7 @@ def predicted() -> None:
         "predicted, dz/z < 1": {"redshifts": "predicted", "max_relative_error": 1},
         "combined": {"redshifts": "combined"},
     }.items():
-        result = analyse(table, **PAPER, **options)
+        result = as_stated(table, **PAPER, **options)
         show(name, result)
         show("  measured", result.measured)
         print("  KS p-values:", result.ks["p_value"].round(2).to_dict())
@@ -228,5 +178,5 @@ def figures() -> None:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", UserWarning)
-    for part in sys.argv[1:] or ["speed", "mocks", "faint", "limits", "predictions", "real"]:
+    for part in sys.argv[1:] or ["speed", "mocks", "faint", "real"]:
         globals()[part]()

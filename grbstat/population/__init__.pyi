@@ -4,6 +4,7 @@ from .estimators.lynden_bell import c_minus as c_minus
 from .results import plots as plots
 from .results.population import Population as Population
 from .results.population import load as load
+from .results.threshold import ThresholdFit as ThresholdFit
 from .sample.catalog import Catalog as Catalog
 from .sample.catalog import read as read
 from .sample.cosmology import luminosity as luminosity

@@ -60,7 +60,9 @@ def histories(compare: Mapping[str, Any] | None, z: Floats) -> dict[str, Floats]
 
 def _tabulated(source: Any, z: Floats) -> Floats:
     """Read a table of z and rate, and join its points by power laws in 1+z."""
-    columns = Columns.of(source, ("z", "rate"))
+    columns, *others = Columns.of(source, ("z", "rate"))
+    if others:
+        raise InputError(f"{columns.cells.name} holds several tables. Give each rate its own file.")
     if not (columns.has("z") and columns.has("rate")):
         raise columns.lacks("a column z, and one called rate or log10_rate")
     nodes, rate = columns.values("z"), columns.values("rate")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,7 +15,7 @@ from grbstat.errors import InputError
 from grbstat.population.estimators.evolution import Evolution
 from grbstat.population.estimators.power_law import log10_shape
 from grbstat.population.histories import History, madau_dickinson
-from grbstat.population.sample.cosmology import as_cosmology, dilated_volumes, log10_area
+from grbstat.population.sample.cosmology import Sphere, as_cosmology, dilated_volumes
 from grbstat.population.sample.quantities import (
     FLUX,
     LUMINOSITY,
@@ -24,6 +25,8 @@ from grbstat.population.sample.quantities import (
     as_count,
     as_number,
 )
+
+_MOST_BATCHES = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +79,7 @@ def simulate(
     local_rate: float = 1.0,
     z_max: float = 10.0,
     beta: float | None = None,
+    efficiency: Callable[[Floats], Floats] | None = None,
     cosmology: Any = None,
     seed: int = 1,
 ) -> Mock:
@@ -91,6 +95,12 @@ def simulate(
         The rate's shape as a function of z, its value at z = 0 in Gpc⁻³ yr⁻¹, and where it ends.
     flux_limit, beta, cosmology
         As in `efron_petrosian`.
+    efficiency
+        The chance that a burst above the limit is detected, as a function of its flux.
+
+    Returns
+    -------
+    Mock
     """
     n = as_count(n, "n", 1, MAX_BURSTS)
     limit = as_number(flux_limit, "flux_limit", 0, 1, FLUX)
@@ -100,8 +110,13 @@ def simulate(
     cosmology, index = as_cosmology(cosmology), 1.0 if beta is None else beta
     truth = Mock(pd.DataFrame(), None, k, log10_break, slopes, faintest, rate, local_rate)
 
+    sphere = Sphere(cosmology)
+
+    def log10_area(z: Floats) -> Floats:
+        return sphere.log10_area(z) + (index - 1) * np.log10(1 + z)
+
     def log10_flux_over_L0(z: Floats) -> Floats:
-        return Evolution(z_flat).log10_g(z, k) - log10_area(z, index, cosmology)
+        return Evolution(z_flat).log10_g(z, k) - log10_area(z)
 
     def seen(z: Floats) -> Floats:
         return truth.luminosity_function(limit / 10 ** log10_flux_over_L0(z))
@@ -115,21 +130,42 @@ def simulate(
         raise InputError("rate must be finite, positive at z = 0, and nowhere negative.")
 
     random = np.random.default_rng(seed)
-    z = np.interp(random.random(n) * cumulative[-1], cumulative, edges)
     ladder = np.log10(faintest) + np.linspace(0, 40, 8001)
     depth = -np.log(truth.luminosity_function(10**ladder) + 1e-300)
-    log10_L0 = np.interp(random.standard_exponential(n) - np.log(seen(z)), depth, ladder)
-    flux = np.maximum(10 ** (log10_L0 + log10_flux_over_L0(z)), limit)
+
+    def draw() -> Floats:
+        z = np.interp(random.random(n) * cumulative[-1], cumulative, edges)
+        log10_L0 = np.interp(random.standard_exponential(n) - np.log(seen(z)), depth, ladder)
+        return np.c_[z, np.maximum(10 ** (log10_L0 + log10_flux_over_L0(z)), limit)]
+
+    (z, flux), tried = (draw().T, n) if efficiency is None else _detected(draw, efficiency, random)
     table = pd.DataFrame(
         {
             "z": z,
             "flux": flux,
-            "luminosity": flux * 10 ** log10_area(z, index, cosmology),
+            "luminosity": flux * 10 ** log10_area(z),
             "flux_limit": limit,
             **({} if beta is None else {"beta": beta}),
         }
     )
-    return replace(truth, table=table, duration=n / cumulative[-1] * units.yr)
+    return replace(truth, table=table, duration=tried / cumulative[-1] * units.yr)
+
+
+def _detected(
+    draw: Callable[[], Floats], efficiency: Callable[[Floats], Floats], random: np.random.Generator
+) -> tuple[Floats, int]:
+    """Return z and flux for as many detected bursts as one `draw` holds, and the number tried."""
+    found: list[Floats] = []
+    count = 0
+    for batch in range(_MOST_BATCHES):
+        bursts = draw()
+        rows = np.flatnonzero(random.random(len(bursts)) < efficiency(bursts[:, 1]))
+        found.append(bursts[rows := rows[: len(bursts) - count]])
+        if (count := count + len(rows)) == len(bursts):
+            return np.concatenate(found).T, batch * len(bursts) + int(rows[-1]) + 1
+    raise InputError(
+        f"efficiency detects under 1 in {_MOST_BATCHES} of the bursts above the limit."
+    )
 
 
 def weak_predictions(

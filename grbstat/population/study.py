@@ -1,10 +1,11 @@
-"""The steps of an analysis, in order, for a sample and for its measured bursts alone."""
+"""The steps of an analysis, in order: the threshold, then Efron-Petrosian for each sample."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,37 +14,27 @@ import pandas as pd
 from grbstat.arrays import Floats
 from grbstat.errors import InputError
 from grbstat.parallel import Workers, parallel_map
-from grbstat.population.estimators.bootstrap import (
-    MOST_REALISATIONS,
-    Estimates,
-    Estimator,
-    default_floor,
-    make_grids,
-)
+from grbstat.population.estimators.bootstrap import Estimates, Estimator, default_floor, make_grids
 from grbstat.population.estimators.evolution import Evolution, Root, choose
 from grbstat.population.estimators.rates import Shells
 from grbstat.population.estimators.scan import drift_warning, scan_limits
+from grbstat.population.estimators.threshold import Threshold
 from grbstat.population.histories import histories
 from grbstat.population.results import diagnostics
 from grbstat.population.results.population import Population
-from grbstat.population.results.tabulation import Tabulation, ks_table
-from grbstat.population.sample.flux_limited import FEWEST_BURSTS, Realisation
-from grbstat.population.sample.selection import Part, Selection
+from grbstat.population.results.tabulation import Tabulation, ks_table, rate_tables
+from grbstat.population.results.threshold import threshold_fit
+from grbstat.population.sample.flux_limited import FEWEST_BURSTS, Realisation, Sample
+from grbstat.population.sample.realisations import Realiser
+from grbstat.population.sample.selection import Selection
 
 _POINTS = 181  # of τ(k)
 _CHUNK = 50  # replicates in one task
 _WORTH_PROCESSES = 3_000_000  # bursts × replicates: about five seconds on one core
 
-_WEAK_PREDICTIONS = (
-    "Predictions mostly repeat the redshift distribution that their model was trained on, and the "
-    "errors here leave out the model's own. So agreement with the measured-only result shows "
-    "little, and smaller errors are no real gain. Where the two differ, suspect the predictions "
-    "first: redshifts that follow the flux too weakly raise k."
-)
-
 
 class _Solved(NamedTuple):
-    part: Part
+    realiser: Realiser
     realisations: list[Realisation]
     k: Floats
     tau: Floats
@@ -65,37 +56,72 @@ class Study:
     progress: bool
 
     def run(self, selection: Selection) -> Population:
-        """Analyse the sample and, if it uses predictions, its measured bursts beside it."""
-        parts = [part for part in (selection.main, selection.measured) if part]
-        z_max = max(part.sample.z.max() for part in parts)
+        """Test the flux limit, and analyse the sample at the one that the settings call for."""
+        main, measured = selection.main, selection.measured
+        z_max = np.nanmax([*measured.z, main.draws[main.is_drawn].max(initial=0)])
+        # Calibrated redshifts reach a little past the highest that is given.
+        z_max = 1.12 * z_max + 0.12 if main.is_calibrated and main.is_drawn.any() else z_max
         shells = Shells.up_to(z_max, self.cosmology, self.survey)
         curves = histories(self.compare, shells.z)
-        solved = [self._solve(part) for part in parts]
+
+        is_stated = bool(np.isfinite(main.log10_flux_limit).all())
+        is_kept = self.settings["threshold"] == "stated"
+        tested = measured if _has_enough(measured) else main
+        threshold = Threshold.fit(tested.bounded(), self.evolution, is_stated=is_stated)
+        raised = threshold.supported if threshold and not is_kept else 0.0
+        used = [each if is_kept else each.bounded().raised(raised) for each in (main, measured)]
+        result = self._analyse(*used, shells=shells, curves=curves)
+        if not is_stated and not is_kept:
+            result = _with(result, [f"The flux limit is estimated: {result.flux_limit:.3g}."], [])
+        if threshold is None:
+            return _with(result, [diagnostics.NO_THRESHOLD_FIT], [])
+
+        resampling = {name: self.settings[name] for name in ("bootstraps", "seed")}
+        floor = math.log10(result.luminosity_min)
+        fit, stated = threshold_fit(threshold, floor, shells, curves, **resampling), None
+        if raised and is_stated:
+            solved = self._solve(main)
+            scan = result.scan.assign(factor=result.scan["factor"] * 10**raised)
+            stated = self._derive(solved, self._floor([solved]), shells, curves, scan)
+        alerts = [*diagnostics.threshold_warnings(fit, is_stated=is_stated, is_kept=is_kept)]
+        alerts += [] if threshold.is_complete else [diagnostics.NOWHERE_COMPLETE]
+        return replace(
+            result, threshold_fit=fit, stated=stated, warnings=(*alerts, *result.warnings)
+        )
+
+    def _analyse(
+        self, main: Sample, measured: Sample, *, shells: Shells, curves: dict[str, Floats]
+    ) -> Population:
+        """Analyse a sample and, if it has predictions, its measured bursts beside it."""
+        solved = [self._solve(main)]
+        is_used = solved[0].realiser.sample.is_drawn.any()
+        if is_used and _has_enough(measured):
+            solved.append(self._solve(measured))
         # One floor for both, so that their rates count the same bursts.
         floor = self._floor(solved)
         result, *others = (self._derive(each, floor, shells, curves) for each in solved)
-        if selection.predicted is None:
-            return result
+        if not main.is_drawn.any():
+            return replace(result, settings=self.settings | {"redshifts": "measured"})
+        if not _has_enough(measured):
+            return _with(result, [], [diagnostics.NO_MEASURED_RESULT])
 
-        notes, alerts = [*result.notes, _WEAK_PREDICTIONS], list(result.warnings)
-        if len(selection.predicted.z) == 1:
-            alerts.append("The predictions have no draws, so no error includes their uncertainty.")
-        if not others:
-            alerts.append("Too few bursts have a measured redshift for a measured-only result.")
-            return replace(result, notes=tuple(notes), warnings=tuple(alerts))
-        measured = replace(others[0], settings=self.settings | {"redshifts": "measured"})
-        alerts += [f"Measured only: {text}" for text in measured.warnings]
-        if (share := parts[1].share) < 1:
-            notes.append(f"The measured-only rate is divided by its share of bursts, {share:.3g}.")
-        predicted, ks = selection.predicted.realisations(most=20), None
-        if len(predicted[0].z):
-            ks = ks_table(solved[1].realisations[0], predicted, self.evolution, result.k)
-        return replace(result, measured=measured, ks=ks, notes=tuple(notes), warnings=tuple(alerts))
+        beside = replace(others[0] if is_used else result, settings=dict(self.settings))
+        beside.settings["redshifts"] = "measured"
+        notes, alerts = diagnostics.prediction_remarks(main, is_used=is_used)
+        alerts += [f"Measured only: {text}" for text in beside.warnings if is_used]
+        as_drawn, ks = replace(main[main.is_drawn], is_calibrated=False, weights=None), None
+        if as_drawn.is_above.any():
+            predicted = Realiser(replace(as_drawn, counts_as=np.ones(len(as_drawn.z)))).central(
+                0, 20
+            )
+            ks = ks_table(solved[-1].realisations[0], predicted, self.evolution, result.k)
+        return _with(replace(result, measured=beside, ks=ks), notes, alerts)
 
-    def _solve(self, part: Part) -> _Solved:
-        realisations = part.sample.realisations()
-        k, tau, roots = self.evolution.solve(realisations[:MOST_REALISATIONS], _POINTS)
-        return _Solved(part, realisations, k, tau, roots, self.fixed or choose(roots))
+    def _solve(self, sample: Sample) -> _Solved:
+        realiser = Realiser(sample)
+        realisations = realiser.central(self.settings["seed"])
+        k, tau, roots = self.evolution.solve(realisations, _POINTS)
+        return _Solved(realiser, realisations, k, tau, roots, self.fixed or choose(roots))
 
     def _floor(self, solved: list[_Solved]) -> float:
         rooted = [each for each in solved if math.isfinite(each.root.k)]
@@ -112,10 +138,15 @@ class Study:
         return math.log10(stated)
 
     def _derive(
-        self, solved: _Solved, floor: float, shells: Shells, curves: dict[str, Floats]
+        self,
+        solved: _Solved,
+        floor: float,
+        shells: Shells,
+        curves: dict[str, Floats],
+        scan: pd.DataFrame | None = None,
     ) -> Population:
-        part, realisations, k_grid, tau, roots, root = solved
-        shells = replace(shells, exposure=shells.exposure * part.share)
+        realiser, realisations, k_grid, tau, roots, root = solved
+        shells = shells.scaled(realiser.share)
         count, bootstraps = len(realisations[0].z), self.settings["bootstraps"]
         workers = self.workers
         if workers is None and count * bootstraps < _WORTH_PROCESSES:
@@ -127,22 +158,26 @@ class Study:
         start = floor if has_k else default_floor(realisations, self.evolution, 0.0)
         grids = make_grids(realisations, self.evolution, used.k, start)
         estimator = Estimator(self.evolution, used, start, shells, grids)
-        replicates = self._bootstrap(estimator, realisations, workers)
-        tabulation = Tabulation(estimator, estimator.central(realisations), replicates)
-        tables = tabulation.luminosity_tables() | tabulation.rate_tables(realisations, curves)
-        scan = scan_limits(
-            part.sample,
-            self.evolution,
-            shells,
-            fixed=self.fixed,
-            bootstraps=bootstraps,
-            seed=self.settings["seed"],
-            workers=workers,
-            progress="Flux limits" if self.progress else None,
-        )
+        replicates = self._bootstrap(estimator, realiser, workers)
+        central = estimator.central(realisations)
+        tabulation = Tabulation(estimator, central, replicates)
+        counts = central["counts"], None if replicates is None else replicates["counts"]
+        tables = tabulation.luminosity_tables() | rate_tables(shells, *counts, realisations, curves)
+        tables["redshift_distribution"] = tabulation.redshift_distribution()
+        if scan is None:
+            scan = scan_limits(
+                realiser.sample,
+                self.evolution,
+                shells,
+                fixed=self.fixed,
+                bootstraps=bootstraps,
+                seed=self.settings["seed"],
+                workers=workers,
+                progress="Flux limits" if self.progress else None,
+            )
 
-        alerts = [*diagnostics.limit_warnings(part.sample), drift_warning(scan)]
-        notes: list[str] = []
+        alerts = [*diagnostics.limit_warnings(realiser.sample), drift_warning(scan)]
+        notes = [*diagnostics.hardness_notes(realiser.hardening)]
         k_error = math.nan
         if not self.fixed:
             alerts += diagnostics.root_warnings(roots, root, k_grid, tau)
@@ -157,7 +192,8 @@ class Study:
                     )
         else:
             _empty_corrected(tables)
-        g = 10 ** self.evolution.log10_g(part.table["z"].to_numpy(), root.k)
+        table = realiser.table(realisations)
+        g = 10 ** self.evolution.log10_g(table["z"].to_numpy(), root.k)
         return Population(
             n=count,
             k=float(root.k),
@@ -165,7 +201,7 @@ class Study:
             k_error=k_error,
             k_roots=tuple(float(each.k) for each in roots),
             luminosity_min=10**floor if has_k else math.nan,
-            bursts=part.table.assign(corrected_luminosity=part.table["luminosity"] / g),
+            bursts=table.assign(corrected_luminosity=table["luminosity"] / g),
             tau=pd.DataFrame({"k": k_grid, "tau": tau}),
             scan=scan,
             settings=self.settings,
@@ -175,19 +211,26 @@ class Study:
         )
 
     def _bootstrap(
-        self, estimator: Estimator, realisations: list[Realisation], workers: Workers
+        self, estimator: Estimator, realiser: Realiser, workers: Workers
     ) -> Estimates | None:
-        chosen = [realisations[i % len(realisations)] for i in range(self.settings["bootstraps"])]
-        if not chosen:
+        if not (numbers := range(self.settings["bootstraps"])):
             return None
         chunks = parallel_map(
-            estimator.replicates,
-            [chosen[start : start + _CHUNK] for start in range(0, len(chosen), _CHUNK)],
+            partial(estimator.replicates, realiser),
+            [numbers[start : start + _CHUNK] for start in numbers[::_CHUNK]],
             seed=self.settings["seed"],
             workers=workers,
             progress="Bootstrap" if self.progress else None,
         )
         return {name: np.concatenate([chunk[name] for chunk in chunks]) for name in chunks[0]}
+
+
+def _has_enough(measured: Sample) -> bool:
+    return bool(np.sum(measured.is_above & measured.has_firm_z) >= FEWEST_BURSTS)
+
+
+def _with(result: Population, notes: list[str], alerts: list[str]) -> Population:
+    return replace(result, notes=(*result.notes, *notes), warnings=(*result.warnings, *alerts))
 
 
 def _empty_corrected(tables: dict[str, pd.DataFrame]) -> None:

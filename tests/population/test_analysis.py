@@ -8,9 +8,10 @@ import pytest
 from astropy import units
 
 from grbstat import InputError, population
+from grbstat.population.estimators.threshold import Threshold
 from grbstat.population.histories import STANDARD, madau_dickinson
 
-analyse = partial(population.efron_petrosian, bootstraps=0, progress=False)
+analyse = partial(population.efron_petrosian, threshold="stated", bootstraps=0, progress=False)
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 Z = np.array([0.5, 1, 2, 3, 4])
 TABLE = population.simulate(200, seed=1).table
@@ -23,7 +24,9 @@ def rate_over_truth(result, mock):
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
-def test_200_mocks_are_recovered_and_ignoring_the_limit_fails():
+def test_200_mocks_are_recovered_and_ignoring_the_limit_fails(monkeypatch):
+    monkeypatch.setattr(Threshold, "fit", lambda *_, **__: None)  # it only takes time here
+
     def study(count, **options):
         errors, covered, ratios = [], [], []
         for seed in range(count):
@@ -182,6 +185,13 @@ def test_a_users_rate_is_compared_like_a_built_in_one():
         ({"duration": 5000, "sky_fraction": 1}, "its unit"),
         ({"duration": 10, "sky_fraction": 11}, "sky_fraction"),
         ({"luminosity_min": 1e60}, "leaves under 5 bursts"),
+        ({"threshold": "soft"}, "supported, stated"),
+        ({"t90_min": 2}, "needs a column t90"),
+        ({"weights": np.nan}, "needs a weight"),
+        ({"z_max": 5}, "either z_max or flux_limit"),
+        ({"e_peak": 100, "beta": 0}, "Give the band"),
+        ({"band": (150, 15)}, "two rising energies"),
+        ({"flux": None, "photon_flux": 1, "band": (15, 150)}, "needs a spectrum"),
         ({"cosmology": "flat"}, "Planck18"),
         ({"bootstraps": -1}, "whole number"),
     ],

@@ -12,17 +12,6 @@ from grbstat import InputError
 from grbstat.population import read
 
 
-@pytest.fixture
-def from_text(tmp_path):
-    def load(*texts, **options):
-        paths = [tmp_path / f"bursts{i}.csv" for i in range(len(texts))]
-        for path, text in zip(paths, texts, strict=True):
-            path.write_text(text, encoding="utf-8")
-        return read(*paths, **options)
-
-    return load
-
-
 @pytest.mark.parametrize(
     ("header", "cell", "role", "expected"),
     [
@@ -39,6 +28,15 @@ def from_text(tmp_path):
         ("log(L) [erg/s]", "51", "luminosity", 1e51),
         ("log(L/erg s-1)", "51", "luminosity", 1e51),
         ("log L [W]", "44", "luminosity", 1e51),
+        ("flux", "(2.0 ± 0.1) × 10^-8", "flux", 2e-8),
+        ("log L", "$51^{+0.2}_{-0.1}$", "luminosity", 1e51),
+        ("log flux", "$-$11.0", "flux", 1e-11),
+        ("Peak flux (1e-7 erg/cm2/s)", "2", "flux", 2e-7),
+        ("Peak flux (photons cm-2 s-1)", "2", "photon_flux", 2),
+        ("BAT 1-sec Peak Photon Flux (15-150 keV) [ph/cm^2/sec]", "2", "photon_flux", 2),
+        ("BAT Fluence (15-150 keV) [10^-7 erg/cm^2]", "2", "fluence", 2e-7),
+        ("Fluence （1e-7 erg/cm2）", "2", "fluence", 2e-7),
+        ("E_iso (10^52 erg)", "2", "e_iso", 2e52),
     ],
 )
 def test_names_units_and_logarithms(from_text, header, cell, role, expected):
@@ -60,7 +58,13 @@ def test_names_units_and_logarithms(from_text, header, cell, role, expected):
         ("z,flux,logFa\n1,1e-8,-12\n2,1e-8,-12", "both 'flux' and 'logFa'"),
         ("z,flux,flux\n1,1e-8,1e-9\n2,1e-8,1e-9", "both"),
         ("z,flux\n1,1e-8\n-1,1e-8", "row 3.*blank if unknown"),
-        ("z,flux\n1,1e-8\n<3.5,1e-8", "row 3.*expected a number"),
+        ("z,flux\n1,1e-8\n3.5?,1e-8", "row 3.*expected a number"),
+        ("z,flux\n1,1e-8\n3-2,1e-8", "row 3.*within these limits"),
+        ("z,flux\n1,1e-8\n2,<1e-8", "row 3.*expected a number"),
+        ("z,flux [cerg/cm2/s]\n1,1e-8\n2,1e-8", "not a unit of flux"),
+        ("z,photon flux,photon index\n1,2,-1.5\n2,3,-1.2", "mostly negative"),
+        ("z,photon flux,alpha,beta,Ep\n1,2,-1,2.3,99\n2,3,-1,2.5,99", "beta is negative"),
+        ("z,photon flux,band\n1,2,15-150\n2,3,BAT", "row 3.*expected a band"),
         ("z,flux,beta\n1,1e-8,-2.3\n2,1e-8,-2.5", "Band index"),
         ("distance,flux\n1,1e-8\n2,1e-8", "needs a redshift"),
     ],
@@ -98,8 +102,39 @@ def test_predictions_join_a_training_catalogue_without_counting_a_burst_twice(fr
     )
     catalog = from_text(predicted, '"",z,logFa\n050315A,1.9,-11\n060101B,3,-12\n060101B,3,-12\n')
     assert catalog.table["grb"].tolist() == ["GRB050128", "050315A", "060101B"]
-    np.testing.assert_array_equal(catalog.z_draws, [[1, 2], [np.nan] * 2, [np.nan] * 2])
+    np.testing.assert_array_equal(catalog.z_draws, [[1, 2], [2, 3], [np.nan] * 2])
     assert "Rows left out because they repeat a burst: 2." in catalog.notes
+
+
+def test_a_redshift_limit_is_an_unknown_redshift(from_text):
+    table = from_text("grb,z,flux\nA,1.0,1e-7\nB,<4,2e-7\nC,≥ 2,3e-7\nD,1.2–3,5e-7\n").table
+    nan = np.nan
+    expected = [[1, nan, nan], [nan, nan, 4], [nan, 2, nan], [nan, 1.2, 3]]
+    np.testing.assert_array_equal(table[["z", "z_above", "z_below"]], expected)
+    vizier = from_text("l_z,z,flux\n,1.0,1e-7\n<,4,2e-7\n").table
+    np.testing.assert_array_equal(vizier[["z", "z_below"]], [[1, nan], [nan, 4]])
+
+
+def test_files_put_end_to_end_each_keep_their_units(from_text):
+    text = "z,flux [erg/cm2/s]\n1,1e-8\n2,2e-8\nflux [W/m2],z\n3e-11,3\n4e-11,4\n"
+    table = from_text(text).table
+    np.testing.assert_allclose(table["flux"], 1e-8 * table["z"])
+    assert len(table) == 4
+
+
+def test_alpha_and_beta_are_the_band_functions_only_beside_a_peak_energy(from_text):
+    text = "z,photon flux (10 keV - 1 MeV),alpha,beta,{},photon_index\n1,2,{},{},300,\n2,3,,,,1.7\n"
+    band = from_text(text.format("Ep_rest", -0.8, -2.3)).table
+    columns = ["beta", "band_beta", "e_peak", "band_min", "band_max"]
+    expected = [[-0.2, -2.3, 150, 10, 1000], [0.7, np.nan, np.nan, 10, 1000]]
+    np.testing.assert_allclose(band[columns], expected)
+    plateau = from_text(text.format("other", 1.5, 0.9)).table
+    np.testing.assert_allclose(plateau["beta"], [np.nan, 0.7])
+
+
+def test_a_duration_that_is_no_number_is_unknown(from_text):
+    table = from_text("z,flux,T90\n1,1e-8,>64\n2,1e-8,30 s\n3,1e-8,TBD\n").table
+    np.testing.assert_array_equal(table["t90"], [np.nan, 30, np.nan])
 
 
 @given(

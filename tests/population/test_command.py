@@ -45,7 +45,7 @@ def test_it_saves_what_the_library_computes(run):
     ("words", "message"),
     [
         ("--flux-limit 2e-8", "--column flux=HEADER"),
-        ("--column flux=P", "--flux-limit"),
+        ("--column flux=P --threshold stated", "--flux-limit"),
         ("--column flux", "NAME=VALUE"),
         ("--column flux=Q", "Its columns are: z, P"),
         ("--column flux=P --h0 67 --cosmology Planck18", "not both"),
@@ -56,3 +56,12 @@ def test_a_mistake_takes_one_line(run, words, message):
     assert outcome.exit_code != 0
     [line] = outcome.output.splitlines()
     assert message in line
+
+
+def test_photon_fluxes_need_no_limit(run):
+    TABLE.assign(flux=TABLE["flux"] * 1e7).rename(columns={"flux": "P"}).to_csv("bursts.csv")
+    outcome = run("--column photon_flux=P --band 15 150 --photon-index 1.5 --bootstraps 5")
+    assert outcome.exit_code == 0, outcome.output
+    assert "threshold fit" in outcome.output
+    assert "The flux limit is estimated" in outcome.output
+    assert population.load("rates").settings["rest_band"] == [15, 150]

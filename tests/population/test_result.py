@@ -23,7 +23,7 @@ def assert_same(first, second):
         one, other = getattr(first, field.name), getattr(second, field.name)
         if isinstance(one, pd.DataFrame):
             pd.testing.assert_frame_equal(one, other, check_exact=True, check_dtype=len(one) > 0)
-        elif isinstance(one, population.Population):
+        elif dataclasses.is_dataclass(one):
             assert_same(one, other)
         else:
             np.testing.assert_equal(one, other)
@@ -78,6 +78,44 @@ def test_any_sample_saves_whole_or_is_refused(tmp_path, monkeypatch, bursts, dra
         assert "needs 5 bursts" in str(error)  # noqa: PT017
         return
     assert_same(result, population.load(result.save(tmp_path, overwrite=True)))
+
+
+@pytest.fixture(scope="module")
+def raised(tmp_path_factory):
+    """A result whose stated limit was rejected, and its folder."""
+    table = population.simulate(200, k=0).table
+    result = population.efron_petrosian(table, flux_limit=2e-9, bootstraps=5)
+    return result, result.save(tmp_path_factory.mktemp("raised"))
+
+
+def test_the_threshold_fit_and_the_stated_limit_are_saved_and_reported(raised):
+    result, folder = raised
+    assert result.stated.flux_limit == pytest.approx(2e-9)
+    assert_same(result, population.load(folder))
+    page = (folder / "report.html").read_text("utf-8")
+    assert page.count("<img") == 6
+    assert "at the stated limit" in page
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_table_that_is_cut_short_is_refused(raised, tmp_path, version):
+    folder = shutil.copytree(VERSION_1 if version == 1 else raised[1], tmp_path / "result")
+    for path in sorted(folder.glob("*.csv")):
+        whole = path.read_bytes()
+        lines = whole.splitlines(keepends=True)
+        for kept in (whole[:-3], b"".join(lines[: len(lines) // 2])):
+            path.write_bytes(kept)
+            with pytest.raises(InputError, match=rf"\W{path.name} is damaged"):
+                population.load(folder)
+        path.write_bytes(whole.replace(b"\n", b"\r\n"))
+    assert population.load(folder).n > 0
+
+
+def test_a_changed_digit_is_refused(raised, tmp_path):
+    path = shutil.copytree(raised[1], tmp_path / "result") / "rate.csv"
+    path.write_text(path.read_text().replace("7", "8", 1))
+    with pytest.raises(InputError, match="changed after it was saved"):
+        population.load(path.parent)
 
 
 @given(st.data())

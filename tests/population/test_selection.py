@@ -1,4 +1,4 @@
-"""Samples that mix measured and predicted redshifts."""
+"""Which bursts take part, and predictions taken as they are."""
 
 from functools import partial
 
@@ -10,7 +10,7 @@ from grbstat import InputError, population
 from grbstat.population.histories import STANDARD, madau_dickinson
 from grbstat.population.simulation import weak_predictions
 
-analyse = partial(population.efron_petrosian, bootstraps=0, progress=False)
+analyse = partial(population.efron_petrosian, predictions="raw", bootstraps=0, progress=False)
 TABLE = population.simulate(200, seed=1).table
 Z = TABLE["z"].to_numpy()
 HALF = np.where(np.arange(200) < 100, Z, np.nan)
@@ -22,10 +22,10 @@ def scattered(width, draws=10):
 
 
 def test_perfect_predictions_give_the_full_sample_beside_the_measured_half():
-    mixed = analyse(HALF, z_draws=scattered(0), **DATA)
+    mixed = analyse(HALF, z_draws=scattered(0), weights=1, **DATA)
     floor = {"luminosity_min": mixed.luminosity_min}
     np.testing.assert_allclose(mixed.summary()["mixed"], analyse(Z, **DATA, **floor).summary())
-    half = analyse(HALF, **DATA, **floor)
+    half = analyse(HALF, weights=1, **DATA, **floor)
     assert mixed.measured.k == half.k
     # Half of the bursts stand for all of them.
     np.testing.assert_allclose(mixed.measured.rate["rate"], 2 * half.rate["rate"])
@@ -71,7 +71,7 @@ def test_a_luminosity_cannot_follow_a_drawn_redshift():
         analyse(HALF, z_draws=scattered(0.1), luminosity=TABLE["luminosity"], flux_limit=2e-8)
 
 
-def test_weak_predictions_recover_little_of_another_rate_and_strong_ones_most():
+def test_raw_weak_predictions_recover_little_of_another_rate_and_strong_ones_most():
     known = population.simulate(1000, seed=1).table
     others = population.simulate(
         1000, rate=lambda z: madau_dickinson(z) / (1 + z) ** 2, seed=2
@@ -88,3 +88,26 @@ def test_weak_predictions_recover_little_of_another_rate_and_strong_ones_most():
     )
     assert 0 < weak < 0.6
     assert strong > 0.8
+
+
+def test_short_bursts_that_predict_leaves_blank_are_left_out_and_counted():
+    table = weak_predictions(TABLE[:100], TABLE[100:], draws=3).assign(reason="")
+    short = table.index % 20 == 0
+    table.loc[short, table.filter(like="z_draw").columns] = np.nan
+    table.loc[short, "reason"] = "a short burst"
+    result = analyse(table)
+    assert any(note.startswith("Short bursts") and note.endswith(": 10.") for note in result.notes)
+    pd.testing.assert_frame_equal(result.summary(), analyse(table[~short]).summary())
+
+
+def test_prompt_samples_are_cut_at_two_seconds_unless_told_otherwise():
+    t90 = np.resize([0.5, 2, 30, 40, 50, 60, 300, np.nan], 200)
+    prompt = {"fluence": TABLE["flux"], "flux_limit": 2e-8, "t90": t90, "threshold": "stated"}
+    cuts = ({}, {"t90_min": 0}, {"t90_max": 2}, {"t90_min": 35, "t90_max": 100})
+    assert [analyse(Z, **prompt, **cut).n for cut in cuts] == [150, 200, 75, 100]
+    assert analyse(Z, t90=t90, **DATA).n == 200
+
+
+def test_five_bursts_are_enough_though_one_has_only_a_redshift_limit(from_text):
+    text = "grb,z,flux\nA,1.0,1e-7\nB,<4,2e-7\nC,2.0,3e-7\nD,0.5,5e-7\nE,3.1,1.5e-7\n"
+    assert analyse(from_text(text), flux_limit=1e-8).bursts["grb"].tolist() == list("ACDE")

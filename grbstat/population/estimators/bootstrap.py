@@ -1,9 +1,4 @@
-"""Every estimate that follows from one k, for the sample itself and for its bootstrap replicates.
-
-The bootstrap gives each burst an exponentially distributed weight (Rubin 1981). Drawing bursts
-with replacement would repeat some, which are then false ties, and leave out others, which opens
-empty sets in C⁻. The weights are not normalised, so they carry the count's Poisson error too.
-"""
+"""Every estimate that follows from one k, for the sample and for its bootstrap replicates."""
 
 from __future__ import annotations
 
@@ -19,12 +14,10 @@ from grbstat.population.estimators.lynden_bell import Steps, lowest_linked, prod
 from grbstat.population.estimators.power_law import fit_power_law
 from grbstat.population.estimators.rates import Shells
 from grbstat.population.sample.flux_limited import ROUNDING, Realisation
+from grbstat.population.sample.realisations import Realiser
 
 #: Arrays by name, with one row for each realisation or replicate.
 Estimates = dict[str, Floats]
-
-#: Realisations that the central values rest on. The bootstrap goes through all of them.
-MOST_REALISATIONS = 100
 
 _MOST_POINTS = 1000
 
@@ -50,22 +43,21 @@ class Estimator:
 
     def central(self, realisations: Sequence[Realisation]) -> Estimates:
         """Return the estimates at the best k."""
-        ones = np.ones(len(realisations[0].z))
-        chosen = realisations[:MOST_REALISATIONS]
-        return _stack([self._estimate(bursts, ones, self.root.k) for bursts in chosen])
+        return _stack([self._estimate(bursts, self.root.k) for bursts in realisations])
 
-    def replicates(self, realisations: Sequence[Realisation], seed: int) -> Estimates:
-        """Return one bootstrap replicate, with its own k, of each of `realisations`."""
+    def replicates(self, realiser: Realiser, numbers: range, seed: int) -> Estimates:
+        """Return the bootstrap replicates with these `numbers`, each with its own k."""
         random = np.random.default_rng(seed)
         rows = []
-        for bursts in realisations:
-            weights, k = random.standard_exponential(len(bursts.z)), self.root.k
+        for number in numbers:
+            bursts, k = realiser.replicate(number, random), self.root.k
             if self.root.lower < self.root.upper:
-                k = self.evolution.root_near(bursts, weights, self.root)
-            rows.append(self._estimate(bursts, weights, k))
+                k = self.evolution.root_near(bursts, self.root)
+            rows.append(self._estimate(bursts, k))
         return _stack(rows)
 
-    def _estimate(self, bursts: Realisation, weights: Floats, k: float) -> dict[str, Any]:
+    def _estimate(self, bursts: Realisation, k: float) -> dict[str, Any]:
+        weights = bursts.weights
         values, limits = self.evolution.remove(bursts, k)
         kept, corrected = _above(values, limits, weights, self.floor)
         steps = product_limit(*corrected)
@@ -86,7 +78,7 @@ class Estimator:
             _, part = _above(bursts.log10_L, own_limits, weights, grids[name][0])
             row |= _curve(name, product_limit(*part), part, grids)
         cells = grids["z"].searchsorted(z)
-        for name, each in (("cumulative", stands_for), ("seen", weights[kept])):
+        for name, each in (("cumulative", stands_for), ("seen", np.ones(len(z)))):
             row[name] = np.bincount(cells, each, len(grids["z"]) + 1).cumsum()[:-1]
         return row
 
@@ -113,40 +105,40 @@ def default_floor(realisations: Sequence[Realisation], evolution: Evolution, k: 
     """Return the lowest log10 L / g(z) that the data tie to the rest, or NaN if k is."""
     if np.isnan(k):
         return np.nan
-    chosen = realisations[:MOST_REALISATIONS]
-    return float(np.median([lowest_linked(*evolution.remove(bursts, k)) for bursts in chosen]))
+    return float(np.median([lowest_linked(*evolution.remove(b, k)) for b in realisations]))
 
 
 def make_grids(
     realisations: Sequence[Realisation], evolution: Evolution, k: float, floor: float
 ) -> dict[str, Floats]:
     """Return the grids of `Estimator`: the bursts' own values, or evenly ranked ones among them."""
-    chosen = realisations[:MOST_REALISATIONS]
 
     def spread(values: list[Floats], start: float) -> Floats:
         pooled = np.sort(np.concatenate(values))
         pooled = pooled[pooled >= start]
-        # The middle of each run of len(chosen) values: the median of each order statistic.
-        typical = pooled[len(chosen) // 2 :: len(chosen)]
+        # The middle of each run of len(realisations) values: the median of each order statistic.
+        typical = pooled[len(realisations) // 2 :: len(realisations)]
         picks = np.linspace(0, len(typical) - 1, min(len(typical), _MOST_POINTS)).round()
         return np.unique(np.append(typical[picks.astype(int)], start))
 
-    raw, z = [bursts.log10_L for bursts in chosen], [bursts.z for bursts in chosen]
+    raw, z = [bursts.log10_L for bursts in realisations], [bursts.z for bursts in realisations]
     return {
-        "corrected": spread([evolution.remove(bursts, k)[0] for bursts in chosen], floor),
-        "raw": spread(raw, default_floor(chosen, evolution, 0.0)),
+        "corrected": spread([evolution.remove(bursts, k)[0] for bursts in realisations], floor),
+        "raw": spread(raw, default_floor(realisations, evolution, 0.0)),
         "observed": spread(raw, float(np.median(np.min(raw, axis=1)))),
         "z": spread(z, float(np.median(np.min(z, axis=1)))),
     }
 
 
-def summarise(central: Floats, replicates: Floats | None, name: str) -> dict[str, Floats]:
-    """Return the median over realisations as `name`, with the replicates' central 68%.
+def summarise(
+    central: Floats, replicates: Floats | None, name: str, tail: float = 0.1587
+) -> dict[str, Floats]:
+    """Return the median over realisations as `name`, with bounds that leave a `tail` each side.
 
     In a small sample the replicates can fall mostly to one side; the bounds then reach the value.
     """
     value = _quantiles(central, [0.5])[0]
-    lower, upper = _quantiles(central[:0] if replicates is None else replicates, [0.1587, 0.8413])
+    lower, upper = _quantiles(central[:0] if replicates is None else replicates, [tail, 1 - tail])
     return {name: value, "lower": np.minimum(lower, value), "upper": np.maximum(upper, value)}
 
 

@@ -55,14 +55,24 @@ class Evolution:
         return bursts.log10_L - shift, bursts.log10_limit - shift
 
     def tau(self, realisations: Sequence[Realisation], k: float) -> float:
-        """Return τ(k). The scatter among realisations adds to its variance, by Rubin's rule."""
-        ones = np.ones(len(realisations[0].z))
-        pairs = [score_and_variance(b.ranks, *self.remove(b, k), ones) for b in realisations]
+        """Return τ(k). The scatter among realisations adds to its variance, by Rubin's rule.
+
+        The variance is at least that of a sample with only the redshifts that are known.
+        """
+        pairs = [self._score(bursts, k) for bursts in realisations]
         score, variance = pairs[0]
         if len(pairs) > 1:
             score, variance = np.mean(pairs, axis=0)
-            variance += (1 + 1 / len(pairs)) * np.var(pairs, axis=0, ddof=1)[0]
+            between = (1 + 1 / len(pairs)) * np.var(pairs, axis=0, ddof=1)[0]
+            variance = max(variance + between, variance / realisations[0].known)
         return score / math.sqrt(variance) if variance > 0 else math.nan
+
+    def _score(self, bursts: Realisation, k: float) -> tuple[float, float]:
+        ranked = bursts.ranks, *self.remove(bursts, k)
+        score, variance = score_and_variance(*ranked, bursts.weights)
+        if (bursts.weights != 1).any():  # a weight of 2 is not two bursts
+            variance = bursts.inflation * score_and_variance(*ranked, np.ones(len(bursts.z)))[1]
+        return score, variance
 
     def solve(
         self, realisations: Sequence[Realisation], points: int
@@ -72,10 +82,10 @@ class Evolution:
         grid = np.linspace(*self.k_range, points)
         return grid, np.array([tau(k) for k in grid]), find_roots(tau, grid)
 
-    def root_near(self, bursts: Realisation, weights: Floats, start: Root) -> float:
-        """Return a weighted sample's k, or the end of the range if τ keeps its sign that far."""
+    def root_near(self, bursts: Realisation, start: Root) -> float:
+        """Return a replicate's k, or the end of the range if τ keeps its sign that far."""
         score = cache(
-            lambda k: score_and_variance(bursts.ranks, *self.remove(bursts, k), weights)[0]
+            lambda k: score_and_variance(bursts.ranks, *self.remove(bursts, k), bursts.weights)[0]
         )
         width = min(max(start.upper - start.lower, 0.01), 2.0)
         near, side = start.k, np.sign(score(start.k))

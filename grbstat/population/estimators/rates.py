@@ -46,6 +46,10 @@ class Shells:
         edges = np.expm1(_WIDTH * np.arange(bins * _SHELLS_IN_BIN + 1))
         return cls(edges, survey * dilated_volumes(edges, cosmology))
 
+    def scaled(self, share: float) -> Shells:
+        """Return the shells of a sample that holds this share of the survey's bursts."""
+        return Shells(self.edges, self.exposure * share)
+
     @property
     def z(self) -> Floats:
         """The shells' centres."""

@@ -17,9 +17,10 @@ from grbstat.population.estimators.evolution import Evolution, Root, choose
 from grbstat.population.estimators.rates import Shells
 from grbstat.population.histories import madau_dickinson
 from grbstat.population.sample.flux_limited import FEWEST_BURSTS, ROUNDING, Sample
+from grbstat.population.sample.realisations import Realiser
 
 _LOWER, _HIGHER = 3, 8  # limits on each side of the one used
-_POINTS, _REALISATIONS, _BOOTSTRAPS = 37, 20, 100  # less than the main analysis has
+_POINTS, _REALISATIONS, _BOOTSTRAPS = 37, 12, 60  # less than the main analysis has
 _SIGNIFICANT = 2.7  # standard deviations; the largest of several correlated differences is tested
 
 
@@ -39,11 +40,10 @@ def scan_limits(
     Limits that differ by burst are all multiplied by one ``factor``, and ``flux_limit`` is their
     median. With a limit of zero, the scan tries common limits instead.
     """
-    if not np.isfinite(sample.log10_flux_limit).all():
-        limits = np.maximum(sample.log10_flux_limit, sample.log10_flux.min())
-        sample = Sample(sample.z, sample.log10_L, sample.log10_flux, limits)
-    margins = np.sort(sample.margin)
-    fewest = max(sample.is_above().sum() // 4, min(20, len(margins) // 2), FEWEST_BURSTS)
+    sample = sample.bounded()
+    margins = np.sort(sample.margin[sample.has_firm_z])
+    above = np.sum(margins >= -ROUNDING)
+    fewest = min(max(above // 4, min(20, len(margins) // 2), FEWEST_BURSTS), len(margins))
     higher = np.linspace(max(margins[0], 0), max(margins[-fewest], 0), _HIGHER)
     steps = np.append(np.linspace(min(margins[0], 0), 0, _LOWER, endpoint=False), higher)
     steps = np.unique(np.append(steps[abs(steps) > np.ptp(steps) / 40 + ROUNDING], 0.0))
@@ -60,7 +60,8 @@ def _at_limit(
     raised: float,
     seed: int,
 ) -> dict[str, float]:
-    realisations = sample.realisations(raised, _REALISATIONS)
+    realiser = Realiser(sample.raised(raised))
+    realisations = realiser.central(seed, _REALISATIONS)
     root = choose(evolution.solve(realisations, _POINTS)[2])
     used, excess = fixed or root, [np.nan] * 3
     if np.isfinite(used.k):
@@ -69,8 +70,8 @@ def _at_limit(
         central = shells.compare(estimator.central(realisations)["counts"], history)[0]
         replicates = None
         if bootstraps:
-            chosen = [realisations[i % len(realisations)] for i in range(bootstraps)]
-            replicates = shells.compare(estimator.replicates(chosen, seed)["counts"], history)[0]
+            counts = estimator.replicates(realiser, range(bootstraps), seed + 1)["counts"]
+            replicates = shells.compare(counts, history)[0]
         excess = [float(value) for value in summarise(central, replicates, "excess").values()]
     return {
         "flux_limit": 10 ** (np.median(sample.log10_flux_limit) + raised),

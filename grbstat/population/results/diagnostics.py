@@ -12,9 +12,50 @@ from grbstat.arrays import Floats
 from grbstat.population.estimators.bootstrap import Estimator
 from grbstat.population.estimators.evolution import Root
 from grbstat.population.estimators.lynden_bell import product_limit
+from grbstat.population.results.threshold import ThresholdFit
 from grbstat.population.sample.flux_limited import ROUNDING, Realisation, Sample
+from grbstat.population.sample.predictions import lacks_own_predictions
 
 _BREAK_GAIN = 6.0  # χ² for two more parameters, at 95%
+_DOUBTFUL = 4.0  # a smooth threshold's gain in 2 ln L, which a sharp one seldom gives
+
+NO_THRESHOLD_FIT = "There are too few bursts to fit the threshold, so the flux limit is untested."
+NOWHERE_COMPLETE = (
+    "The detection efficiency still rises where few bursts are left, so the sample may not be "
+    "complete at any flux. Prefer the threshold fit's k and excess."
+)
+NO_MEASURED_RESULT = (
+    "Too few bursts have a measured redshift for a measured-only result, or to calibrate the "
+    "predictions. Taken as they are, those mostly repeat their model's training redshifts."
+)
+
+
+def prediction_remarks(sample: Sample, *, is_used: bool) -> tuple[list[str], list[str]]:
+    """Return the notes and the warnings that say what became of the predictions."""
+    if not is_used:
+        return [], [
+            "The predictions are not used, and weights make up for those bursts. Either they tell "
+            "no more of the measured redshifts than the flux and UVOT's detection do, or they set "
+            "the unmeasured bursts further apart than any plausible rate would."
+        ]
+    if not sample.is_calibrated:
+        note = (
+            "Raw predictions mostly repeat the redshift distribution that their model was trained "
+            "on, and the errors here leave out the model's own. So agreement with the "
+            "measured-only result shows little, and smaller errors are no real gain."
+        )
+        alert = "The predictions have no draws, so no error includes their uncertainty."
+        return [note], [alert] * (sample.draws.shape[1] == 1)
+    note = (
+        "The predictions are calibrated on the measured bursts. That takes a burst's features to "
+        "depend on its redshift in the same way whether or not that was measured, once its flux "
+        "and any UVOT detection are allowed for."
+    )
+    alert = (
+        "The measured bursts have no predictions, so they are taken to be the ones that the model "
+        "was trained on. If they are not, predict them too."
+    )
+    return [note], [alert] * lacks_own_predictions(sample[sample.is_above])
 
 
 def root_warnings(roots: Sequence[Root], chosen: Root, k: Floats, tau: Floats) -> Iterator[str]:
@@ -49,6 +90,35 @@ def limit_warnings(sample: Sample) -> Iterator[str]:
             f"The faintest burst is {10**lowest:.3g} times above the flux limit. A limit set too "
             "low fakes evolution: check its value and unit."
         )
+
+
+def threshold_warnings(fit: ThresholdFit, *, is_stated: bool, is_kept: bool) -> Iterator[str]:
+    """Say that the data reject the limit, and what was done about it."""
+    limit = f"the stated flux limit, {fit.flux_limit:.3g}" if is_stated else "a sharp threshold"
+    if not fit.is_rejected:
+        if fit.gain > _DOUBTFUL:
+            yield (
+                f"The data disfavour {limit}, though not by enough to reject it. If it is too low, "
+                f"k is nearer the threshold fit's, {fit.k:.2f}."
+            )
+        return
+    if is_kept:
+        yield (
+            f"The data reject {limit}, and support {fit.supported_limit:.3g}. The limit is kept as "
+            f"asked, but one set too low fakes evolution: the threshold fit gives k = {fit.k:.2f}."
+        )
+    elif is_stated:
+        yield (
+            f"The data reject {limit}: too few bursts lie just above it, which fakes evolution. "
+            f"The results are for {fit.supported_limit:.3g}, with the stated limit's beside them. "
+            "--threshold stated (threshold= in Python) keeps it."
+        )
+
+
+def hardness_notes(power: float) -> Iterator[str]:
+    """Say that the limits follow the trend of the spectra with luminosity."""
+    if power:
+        yield f"The K-correction goes as L^{power:.2f}, and each burst's limit allows for that."
 
 
 def bootstrap_warnings(k: Floats, k_range: tuple[float, float]) -> Iterator[str]:

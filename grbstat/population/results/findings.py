@@ -10,6 +10,7 @@ from typing import Any, Self
 import pandas as pd
 
 from grbstat.population.histories import STANDARD
+from grbstat.population.results.threshold import ThresholdFit
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,11 +37,16 @@ class Findings:
         The comoving rate density in `rate_unit`: smoothed, and in bins.
     excess, histories
         The rate at z < 1 over each history that is scaled to it at 1 < z < 3, and those curves.
+        The excess has 95% bounds too: ``lower95`` and ``upper95``.
     bursts, tau, scan
         The sample, τ(k), and k and the excess against the flux limit.
     measured, ks
         If predictions took part: the result without them, and Kolmogorov-Smirnov tests between
         measured and predicted bursts.
+    threshold_fit
+        The likelihood fit with a smooth threshold; None for under 30 bursts.
+    stated
+        If the data rejected the stated flux limit: the result at that limit.
     """
 
     n: int
@@ -66,6 +72,18 @@ class Findings:
     warnings: tuple[str, ...]
     measured: Self | None = None
     ks: pd.DataFrame | None = None
+    threshold_fit: ThresholdFit | None = None
+    stated: Self | None = None
+
+    @property
+    def flux_limit(self) -> float:
+        """The limit that these results are for; the median, if limits differ by burst."""
+        return float(self.bursts["flux_limit"].median())
+
+    @property
+    def is_fluence(self) -> bool:
+        """Whether each flux is a fluence, and so each luminosity an E_iso in erg."""
+        return self.settings.get("quantity") == "fluence"
 
     @property
     def rate_unit(self) -> str:
@@ -80,9 +98,26 @@ class Findings:
 
     def summary(self) -> pd.DataFrame:
         """Return the main numbers with their 68% bounds, the measured-only ones first."""
-        return pd.concat({name: each._headlines() for name, each in self.samples.items()}, axis=1)
+        return pd.concat({name: each.headlines() for name, each in self.samples.items()}, axis=1)
 
-    def _headlines(self) -> pd.DataFrame:
+    def threshold_summary(self) -> pd.DataFrame:
+        """Return k and the excess by Efron-Petrosian at each limit, and by the threshold fit."""
+        results: dict[str, Findings | ThresholdFit | None] = {
+            "Efron-Petrosian": self,
+            "at the stated limit": self.stated,
+            "threshold fit": self.threshold_fit,
+        }
+        bounded = ["excess", "lower", "upper"]
+        rows = {
+            name: (r.flux_limit, r.n, r.k, *r.k_interval, *r.excess.loc[STANDARD, bounded])
+            for name, r in results.items()
+            if r
+        }
+        columns = ["flux limit", "bursts", "k", "lower", "upper", *bounded]
+        return pd.DataFrame.from_dict(rows, orient="index", columns=columns)
+
+    def headlines(self) -> pd.DataFrame:
+        """Return the main numbers of this result alone."""
         rows = {"bursts": (self.n, math.nan, math.nan), "k": (self.k, *self.k_interval)}
         for name in ("log10_break", "faint_slope", "bright_slope"):
             rows[name] = tuple(self.fits.loc["corrected", [name, f"{name}_lower", f"{name}_upper"]])
@@ -94,17 +129,25 @@ class Findings:
     @property
     def legend(self) -> str:
         """The sentences that go with `summary`."""
+        symbol, unit = ("E_iso", "erg") if self.is_fluence else ("L", "erg/s")
         return (
-            f"Bounds are 68%. The rate is in {self.rate_unit}, for L / g(z) above "
-            f"{self.luminosity_min:.3g} erg/s. The excess is over {STANDARD}."
+            f"Bounds are 68%. The rate is in {self.rate_unit}, for {symbol} / g(z) above "
+            f"{self.luminosity_min:.3g} {unit}. The excess is over {STANDARD}."
+        )
+
+    def _tables(self) -> list[pd.DataFrame]:
+        return (
+            [self.summary(), self.threshold_summary()] if self.threshold_fit else [self.summary()]
         )
 
     def __repr__(self) -> str:
-        table = self.summary().to_string(na_rep="", float_format="{:.4g}".format)
-        return f"{table}\n{self.legend}"
+        tables = (t.to_string(na_rep="", float_format="{:.4g}".format) for t in self._tables())
+        return "\n\n".join(tables) + f"\n{self.legend}"
 
     def _repr_html_(self) -> str:
         from grbstat.report import html_table
 
         lines = [self.legend, *(f"Warning: {text}" for text in self.warnings)]
-        return html_table(self.summary()) + "".join(f"<p>{html.escape(t)}</p>" for t in lines)
+        return "".join(
+            [*map(html_table, self._tables()), *(f"<p>{html.escape(t)}</p>" for t in lines)]
+        )

@@ -11,14 +11,21 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, NullLocator, ScalarFormatter
 
+from grbstat.errors import InputError
 from grbstat.figures import COLORS, TWO_COLUMNS, new_figure, plain
 from grbstat.population.histories import STAR_FORMATION
 from grbstat.population.results.findings import Findings
+from grbstat.population.results.threshold import ThresholdFit
 
 _LEGEND = {"frameon": False, "fontsize": 8}
 _LINES = ("-", "--", ":", "-.")
 _GREY = "0.45"
 _CUMULATIVE = r"$\Phi(\geq L)$"
+_FLUXES = {
+    "flux": "Flux{} [erg cm$^{{-2}}$ s$^{{-1}}$]",
+    "photon_flux": "Photon flux{} [cm$^{{-2}}$ s$^{{-1}}$]",
+    "fluence": "Fluence{} [erg cm$^{{-2}}$]",
+}
 
 
 def evolution(result: Findings) -> Figure:
@@ -34,10 +41,12 @@ def evolution(result: Findings) -> Figure:
             left.plot(part["z"], part["luminosity"], marker, **style, **look)
     limits = everyone[everyone["luminosity_limit"] > 0].sort_values("z")
     if len(limits):
-        is_one_curve = (limits[["flux_limit", "beta"]].nunique() == 1).all()
+        is_one_curve = (limits[["flux_limit", "beta"]].nunique() == 1).all() and (
+            limits["luminosity_limit"].is_monotonic_increasing
+        )
         line = {"lw": 1} if is_one_curve else {"ls": "", "marker": "_", "ms": 3, "mew": 0.6}
         left.plot(limits["z"], limits["luminosity_limit"], color="k", label="limit", **line)
-    left.set(yscale="log", ylabel="$L$ [erg s$^{-1}$]")
+    left.set(yscale="log", ylabel=_luminosity_label(result))
     _redshift_axis(left, max(everyone["z"].max(), measured["z"].to_numpy().max(initial=0)))
     left.legend(loc="lower right", **_LEGEND)
 
@@ -66,8 +75,8 @@ def luminosity_function(result: Findings) -> Figure:
     _curve(right, result.observed_luminosity_function, _GREY, "observed")
     _curve(right, result.raw_luminosity_function, COLORS[2], "raw C$^-$ ($k = 0$)")
     _curve(right, result.luminosity_function, color, "corrected C$^-$")
-    left.set(xlabel="$L\\,/\\,g(z)$ [erg s$^{-1}$]", ylabel=_CUMULATIVE)
-    right.set(xlabel="$L$ [erg s$^{-1}$]")
+    left.set(xlabel=_luminosity_label(result, r"\,/\,g(z)"), ylabel=_CUMULATIVE)
+    right.set(xlabel=_luminosity_label(result))
     phi = pd.concat([result.luminosity_function, result.raw_luminosity_function])["phi"]
     for panel in (left, right):
         panel.set(xscale="log", yscale="log", ylim=(phi[phi > 0].min() / 3, 2))
@@ -129,7 +138,7 @@ def scan(result: Findings) -> Figure:
         if (limit := result.bursts["flux_limit"].median()) > 0:
             panel.axvline(limit, color=_GREY, lw=0.7, ls=":")
         panel.axhline(column == "excess", color=_GREY, lw=0.6)
-        panel.set(xscale="log", xlabel="Flux limit [erg cm$^{-2}$ s$^{-1}$]")
+        panel.set(xscale="log", xlabel=_flux_label(result, " limit"))
     left.set(ylabel="$k$")
     right.set(yscale="log", ylabel="Excess at $z < 1$")
     if result.measured:
@@ -137,12 +146,52 @@ def scan(result: Findings) -> Figure:
     return figure
 
 
+def threshold(result: Findings) -> Figure:
+    """Plot the fluxes with the fitted threshold, and the fit's k beside Efron-Petrosian's."""
+    if (fit := result.threshold_fit) is None:
+        raise InputError("This result has no threshold fit.")
+    figure, (left, right) = new_figure(1, 2, size=(TWO_COLUMNS, 2.9))
+    table = fit.efficiency
+    flux, seen = table["flux"], table["observed"].where(table["observed"] > 0)
+    left.plot(flux, seen, "o", ms=3, color=COLORS[0], label="observed")
+    left.plot(flux, table["expected"], color=COLORS[2], lw=1.2, label="fit")
+    whole = table["expected"] / table["efficiency"]
+    left.plot(flux, whole, "--", color=COLORS[2], lw=1, label="fit, with no threshold")
+    left.axvline(fit.supported_limit, color=_GREY, lw=0.7, ls=":", label="supported limit")
+    left.set(xscale="log", yscale="log", xlabel=_flux_label(result), ylabel="Bursts per dex")
+    left.set_ylim(seen.min() / 10, 5 * seen.max())
+    _legend(left, loc="lower left")
+
+    right.plot(*fit.profile[["k", "fall"]].T.values, c=COLORS[2], label=f"fit: {_k_label(fit)}")
+    others = {"Efron-Petrosian": (result, COLORS[0]), "stated limit": (result.stated, _GREY)}
+    for name, (each, color) in others.items():
+        if each and np.isfinite(each.k):
+            right.axvspan(
+                *np.clip(each.k_interval, *each.settings["k_range"]), fc=color, alpha=0.18
+            )
+            right.axvline(each.k, color=color, lw=0.9, label=f"{name}: {_k_label(each)}")
+    right.axhline(1, color=_GREY, lw=0.6)
+    right.set(xlabel="$k$", ylabel=r"$-2\,\Delta \ln L$", ylim=(0, 12))
+    right.legend(loc="upper center", **(_LEGEND | {"frameon": True, "edgecolor": "none"}))
+    return figure
+
+
+def _flux_label(result: Findings, suffix: str = "") -> str:
+    return _FLUXES[result.settings.get("quantity", "flux")].format(suffix)
+
+
+def _luminosity_label(result: Findings, suffix: str = "") -> str:
+    if result.is_fluence:
+        return rf"$E_\mathrm{{iso}}{suffix}$ [erg]"
+    return f"$L{suffix}$ [erg s$^{{-1}}$]"
+
+
 def _samples(result: Findings) -> Iterator[tuple[str, Findings, str]]:
     for name, each in result.samples.items():
         yield name, each, COLORS[name != "measured"]
 
 
-def _k_label(result: Findings) -> str:
+def _k_label(result: Findings | ThresholdFit) -> str:
     k, (lower, upper) = result.k, result.k_interval
     if np.isnan(k):
         return "no root"

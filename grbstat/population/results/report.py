@@ -16,6 +16,8 @@ from grbstat.report import Report
 _CAPTIONS = {
     "evolution": "Left: the sample and its limit; open symbols are below it. Right: Kendall's τ "
     "between redshift and L / g(z), with the band that gives the interval of k.",
+    "threshold": "Left: the bursts' fluxes, and the fit with and without its threshold. Right: "
+    "the fit's profile likelihood of k, beside Efron-Petrosian's 68% intervals.",
     "scan": "k and the excess over Madau & Dickinson (2014) at other flux limits. The dotted line "
     "is the limit used. Each sample lies within the last, so the points are not independent. "
     "They use fewer draws and replicates than the main result.",
@@ -40,6 +42,8 @@ def write_report(result: Findings, folder: Path) -> None:
     for text in result.warnings:
         report.warning(text)
     report.table(result.summary())
+    if result.threshold_fit:
+        report.table(result.threshold_summary())
     report.text(result.legend)
     for note in result.notes:
         report.text(note)
@@ -51,6 +55,14 @@ def write_report(result: Findings, folder: Path) -> None:
         "A limit below the flux at which the sample is really complete fakes evolution, and with "
         "it an excess at low redshift. Trust k only where it is level as the limit rises."
     )
+    if fit := result.threshold_fit:
+        report.text(
+            "The threshold fit takes the luminosity function, its evolution, the rate and a smooth "
+            f"detection efficiency together. Its efficiency is 50% from {fit.half_flux:.2g} and "
+            f"97% from {fit.complete_flux:.2g}, and it gains {fit.gain:.1f} in 2 ln L over a "
+            "sharp threshold."
+        )
+        show("threshold")
     show("scan")
     report.table(side_by_side("scan").drop(columns="factor").droplevel(1))
 
@@ -62,12 +74,10 @@ def write_report(result: Findings, folder: Path) -> None:
         report.heading(f"Formation rate, in {result.rate_unit}")
         show("rate")
         report.text("The rate at z < 1 over each history, once that is scaled to it at 1 < z < 3:")
-        report.table(side_by_side("excess").rename_axis([None, None]))
+        beside = {"stated limit": result.stated, "threshold fit": result.threshold_fit}
+        others = [pd.concat({name: each.excess}) for name, each in beside.items() if each]
+        report.table(pd.concat([side_by_side("excess"), *others]).rename_axis([None, None]))
         show("redshift_distribution")
-    else:
-        for stale in ("rate", "redshift_distribution"):
-            for kind in ("png", "pdf"):
-                (folder / f"{stale}.{kind}").unlink(missing_ok=True)
 
     if result.ks is not None:
         report.heading("Measured against predicted bursts")

@@ -13,7 +13,7 @@ from grbstat.arrays import Floats
 from grbstat.population.estimators.bootstrap import Estimates, Estimator, summarise
 from grbstat.population.estimators.evolution import Evolution
 from grbstat.population.estimators.power_law import PARAMETERS, log10_shape
-from grbstat.population.estimators.rates import in_bins, shell_of
+from grbstat.population.estimators.rates import Shells, in_bins, shell_of
 from grbstat.population.sample.flux_limited import Realisation
 
 #: The tables of luminosity functions, and the name of each in `Estimates` and in ``fits``.
@@ -60,50 +60,60 @@ class Tabulation:
             fits.append(row)
         return tables | {"fits": pd.DataFrame(fits).set_index("curve")}
 
-    def rate_tables(
-        self, realisations: Sequence[Realisation], histories: Mapping[str, Floats]
-    ) -> dict[str, pd.DataFrame]:
-        """Return the redshift distribution, the rate, and the comparison with `histories`."""
+    def redshift_distribution(self) -> pd.DataFrame:
+        """Return the number of bursts within each redshift, as corrected and as seen."""
         assert self.estimator.grids is not None
-        shells, z = self.estimator.shells, self.estimator.grids["z"]
-        ones = np.ones(len(realisations[0].z))
-        first, last = shell_of(z[[0, -1]])
-        used = slice(first, last + 1)
-        smooth = partial(shells.smoothed, used=used, bursts=len(ones))
-        distribution = {
-            "z": z,
-            **self.columns("cumulative", "number"),
-            "observed": np.median(self.central["seen"], axis=0),
-        }
-        seen = np.mean([in_bins(shells.count(bursts.z, ones)) for bursts in realisations], axis=0)
-        edges = shells.bin_edges
-        binned = pd.DataFrame(
-            {
-                "z": np.sqrt((1 + edges[:-1]) * (1 + edges[1:])) - 1,
-                "z_min": edges[:-1],
-                "z_max": edges[1:],
-                "n": seen,
-                **self.columns("counts", "rate", shells.binned),
-            }
+        numbers, seen = (
+            self.columns("cumulative", "number"),
+            np.median(self.central["seen"], axis=0),
         )
-        excess, curves = [], []
-        for name, history in histories.items():
-            ratio = self.columns("counts", "excess", partial(self._excess, history))
-            scales = shells.compare(self.central["counts"], history)[1]
-            scale = float(summarise(scales, None, "scale")["scale"])
-            excess.append({"history": name, **{k: float(v) for k, v in ratio.items()}})
-            excess[-1]["scale"] = scale
-            curves.append(pd.DataFrame({"history": name, "z": shells.z, "rate": scale * history}))
-        return {
-            "redshift_distribution": pd.DataFrame(distribution),
-            "rate": pd.DataFrame({"z": shells.z[used], **self.columns("counts", "rate", smooth)}),
-            "binned_rate": binned[binned["rate"] > 0].reset_index(drop=True),
-            "excess": pd.DataFrame(excess).set_index("history"),
-            "histories": pd.concat(curves).dropna().reset_index(drop=True),
-        }
+        return pd.DataFrame({"z": self.estimator.grids["z"], **numbers, "observed": seen})
 
-    def _excess(self, history: Floats, counts: Floats) -> Floats:
-        return self.estimator.shells.compare(counts, history)[0]
+
+def rate_tables(
+    shells: Shells,
+    central: Floats,
+    replicates: Floats | None,
+    realisations: Sequence[Realisation],
+    histories: Mapping[str, Floats],
+) -> dict[str, pd.DataFrame]:
+    """Return the rate and its comparison with `histories`, from rows of counts in shells."""
+
+    def columns(name: str, change: Callable[[Floats], Floats], **tail: float) -> dict[str, Floats]:
+        changed = None if replicates is None else change(replicates)
+        return summarise(change(central), changed, name, **tail)
+
+    def excess_over(history: Floats, counts: Floats) -> Floats:
+        return shells.compare(counts, history)[0]
+
+    ends = np.median([[bursts.z.min(), bursts.z.max()] for bursts in realisations], axis=0)
+    first, last = shell_of(ends)
+    used, ones, edges = slice(first, last + 1), np.ones(len(realisations[0].z)), shells.bin_edges
+    binned = pd.DataFrame(
+        {
+            "z": np.sqrt((1 + edges[:-1]) * (1 + edges[1:])) - 1,
+            "z_min": edges[:-1],
+            "z_max": edges[1:],
+            "n": np.mean([in_bins(shells.count(b.z, ones)) for b in realisations], axis=0),
+            **columns("rate", shells.binned),
+        }
+    )
+    excess, curves = {}, []
+    for name, history in histories.items():
+        wide = columns("excess", partial(excess_over, history), tail=0.025)
+        row = columns("excess", partial(excess_over, history))
+        row["scale"] = summarise(shells.compare(central, history)[1], None, "scale")["scale"]
+        excess[name] = row | {"lower95": wide["lower"], "upper95": wide["upper"]}
+        curves.append(
+            pd.DataFrame({"history": name, "z": shells.z, "rate": row["scale"] * history})
+        )
+    smooth = columns("rate", partial(shells.smoothed, used=used, bursts=len(ones)))
+    return {
+        "rate": pd.DataFrame({"z": shells.z[used], **smooth}),
+        "binned_rate": binned[binned["rate"] > 0].reset_index(drop=True),
+        "excess": pd.DataFrame.from_dict(excess, "index", float).rename_axis("history"),
+        "histories": pd.concat(curves).dropna().reset_index(drop=True),
+    }
 
 
 def ks_table(

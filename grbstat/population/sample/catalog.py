@@ -1,28 +1,21 @@
-"""Catalogues of bursts: a user's table, a published one, or predicted redshifts."""
+"""Catalogues of bursts: users' tables, published ones or predicted redshifts, joined."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from grbstat.arrays import Floats
 from grbstat.datasets import fetch
 from grbstat.errors import InputError
-from grbstat.population.sample.columns import Columns, how_to_name
-from grbstat.population.sample.quantities import MAX_REDSHIFT, MIN_REDSHIFT, check_size
-from grbstat.storage import from_text
-
-DATA_SETS = {"yu2015": "population/Y15table1.xlsx"}
-
-_ROLES = ("grb", "z", "z_pred", "flux", "luminosity", "flux_limit", "beta", "photon_index")
-_DRAW = re.compile(r"z[ _]?draw[ _]?\d+", re.I)
-# A median outside these means another unit, or a logarithm.
-_PLAUSIBLE = {"flux": (1e-25, 1e-2), "flux_limit": (1e-40, 1e-2), "luminosity": (1e25, 1e60)}
+from grbstat.population.sample.bursts import BRIGHTNESS
+from grbstat.population.sample.columns import OWN_PHOTON_FLUX, Columns
+from grbstat.population.sample.published import DATA_SETS, DataSet, data_set
+from grbstat.population.sample.quantities import BAT_BAND, Band, as_band, as_choice, check_size
+from grbstat.population.sample.rows import ROLES, burst_table
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,14 +25,20 @@ class Catalog:
     Attributes
     ----------
     table
-        ``grb``, ``z`` (NaN if unknown), and ``flux`` [erg/cm²/s] or ``luminosity`` [erg/s]; where
-        given, also ``beta``, ``flux_limit`` and the draws ``z_draw_1``, ``z_draw_2``, ...
+        ``grb``, ``z`` (NaN if unknown), and ``flux`` [erg/cm²/s], ``luminosity`` [erg/s],
+        ``photon_flux`` [ph/cm²/s], ``fluence`` [erg/cm²] or ``e_iso`` [erg]. Where given, also
+        ``flux_limit``, ``z_max``, ``beta``, ``e_peak`` [keV, observed], ``band_beta``,
+        ``band_min`` and ``band_max`` [keV], ``t90`` [s], ``weights``, ``is_short``, the redshift
+        limits ``z_above`` and ``z_below``, and the draws ``z_draw_1``, ``z_draw_2``, ...
     notes
         Which columns were used, and which rows were merged.
+    band
+        That of the flux limit and of rows without their own, in keV.
     """
 
     table: pd.DataFrame
     notes: tuple[str, ...] = ()
+    band: Band | None = None
 
     def __len__(self) -> int:
         return len(self.table)
@@ -58,6 +57,8 @@ def read(
     *sources: Any,
     columns: Mapping[str, str] | None = None,
     units: Mapping[str, str] | None = None,
+    quantity: str | None = None,
+    band: Any = None,
     decimal: str | None = None,
     sheet: str | int | None = None,
 ) -> Catalog:
@@ -66,41 +67,57 @@ def read(
     Parameters
     ----------
     sources
-        Paths (delimited text, xlsx, ECSV, FITS), DataFrames, astropy Tables, or ``"yu2015"``.
-        A burst in two of them is kept once, with its measured redshift if either has one.
+        Paths (delimited text, LaTeX, xlsx, ECSV, FITS), DataFrames, astropy Tables, or
+        ``"yu2015"``, ``"ebat6"`` or ``"shoals"``. A burst in two of them is kept once, with its
+        measured redshift if either has one.
     columns
-        Headers that are not the usual ones, such as ``{"log10_flux": "F11"}``. The keys are grb,
-        z, z_pred, flux, luminosity, flux_limit, beta and photon_index (β + 1). A column of
-        logarithms is named by ``log10_flux``, ``log10_luminosity`` or ``log10_flux_limit``.
-        An empty header ignores that quantity.
+        Headers that are not the usual ones, such as ``{"log10_flux": "F11"}``. The keys are the
+        quantities in the manual, with ``log10_`` before one whose column holds logarithms. An
+        empty header ignores that quantity.
     units
-        Such as ``{"luminosity": "1e52 erg/s"}``. By default, the header's, or else cgs.
+        Such as ``{"luminosity": "1e52 erg/s"}``. By default, the header's, or else cgs and keV.
+    quantity
+        Which of luminosity, flux, photon_flux, fluence and e_iso to use. By default, the first.
+    band
+        The two edges, in keV, of the band of the fluxes and their limit.
     decimal, sheet
         The decimal mark or worksheet of a file that leaves it in doubt.
+
+    Returns
+    -------
+    Catalog
     """
     if not sources:
         raise InputError("Give at least one catalogue.")
-    tables, notes = [], []
+    quantity = None if quantity is None else as_choice(quantity, "quantity", tuple(BRIGHTNESS))
+    tables, notes, band = [], [], as_band(band, "band")
     for source in sources:
-        found = Columns.of(_located(source), _ROLES, columns, units, decimal=decimal, sheet=sheet)
-        tables.append(_table(found))
-        used = ", ".join(
-            f"{'log10_' * is_log}{role} = {header!r}"
-            for role, (header, is_log) in found.found.items()
-            if role in tables[-1] or role == "photon_index"
-        )
-        notes.append(f"Columns of {found.cells.name}: {used}.")
-    if len({"flux" in table for table in tables}) > 1:
-        raise InputError("Some catalogues give fluxes and others luminosities. Give one kind.")
+        known = data_set(source) or DataSet("")
+        if known.columns and quantity not in (None, *known.columns):
+            raise InputError(f"{source} is limited in {', '.join(known.columns)}, not {quantity}.")
+        named, stated = known.columns | dict(columns or {}), known.units | dict(units or {})
+        for part in Columns.of(
+            _located(source), ROLES, named, stated, decimal=decimal, sheet=sheet
+        ):
+            part = replace(part, cells=replace(part.cells, frame=known.tidy(part.cells.frame)))
+            tables.append(burst_table(part, quantity, has_band=band is not None))
+            tables[-1] = tables[-1].assign(**known.constants)
+            notes += _describe(part)
+            headers = {header for header, _ in part.found.values()}
+            is_bat = bool(headers & {OWN_PHOTON_FLUX, "log10_fluence"})
+            band = band or known.band or (BAT_BAND if is_bat else None)
+    kinds = {[BRIGHTNESS[name] for name in BRIGHTNESS if name in table][-1] for table in tables}
+    if len(kinds) > 1:
+        raise InputError(f"The catalogues give {' and '.join(sorted(kinds))}. Give one kind.")
     if len({n for table in tables if (n := table.filter(like="z_draw_").shape[1])}) > 1:
         raise InputError("The catalogues hold different numbers of redshift draws.")
     table = _without_repeats(pd.concat(tables, keys=range(len(tables))), notes)
-    return Catalog(table, tuple(notes))
+    return Catalog(table, tuple(notes), band)
 
 
 def _located(source: Any) -> Any:
-    if isinstance(source, str) and source in DATA_SETS:
-        return fetch(DATA_SETS[source])
+    if isinstance(source, str) and source.lower() in DATA_SETS:
+        return fetch(DATA_SETS[source.lower()].file)
     if isinstance(source, pd.DataFrame):
         check_size(len(source))
         if source.index.name == "grb" and "grb" not in source:
@@ -108,84 +125,15 @@ def _located(source: Any) -> Any:
     return source
 
 
-def _table(columns: Columns) -> pd.DataFrame:
-    cells = columns.cells
-    draws = [header for header in cells.frame if _DRAW.fullmatch(header)]
-    check_size(len(cells), len(draws))
-    if "z_pred" in columns.found or (not draws and columns.has("z_pred")):
-        draws = [columns.found["z_pred"][0]]
-    if not (draws or columns.has("z")):
-        raise columns.lacks(f"a redshift: call it z, or {how_to_name('z')}")
-    z = _redshifts(columns, columns.found["z"][0]) if columns.has("z") else np.nan
-    table = {"grb": _names(columns), "z": z}
-    for role in (_brightness(columns, bool(draws)), "flux_limit"):
-        if columns.has(role):
-            table[role] = _plausible(columns, role)
-    if "photon_index" in columns.found:
-        table["beta"] = _index(columns, "photon_index") - 1
-    elif "beta" in columns.found:
-        table["beta"] = _index(columns, "beta")
-    elif columns.has("beta"):
-        table["beta"] = _unnamed_beta(columns)
-    table |= {f"z_draw_{i}": _redshifts(columns, header) for i, header in enumerate(draws, 1)}
-    return pd.DataFrame(table)
-
-
-def _names(columns: Columns) -> list[str]:
-    cells = columns.cells
-    header = columns.found["grb"][0] if columns.has("grb") else "column 1"  # R leaves it blank
-    if header not in cells.frame:
-        return [""] * len(cells)
-    return [from_text(name) for name in cells.text(header)]
-
-
-def _redshifts(columns: Columns, header: str) -> Floats:
-    z = columns.cells.numbers(header)
-    problem = f"a redshift is above 0 and at most {MAX_REDSHIFT:g}. Leave it blank if unknown"
-    columns.cells.refuse((z < MIN_REDSHIFT) | (z > MAX_REDSHIFT), header, problem)
-    return z
-
-
-def _brightness(columns: Columns, has_draws: bool) -> str:
-    """Choose the column that the user named, or else the luminosity, unless z is to vary."""
-    order = ("flux", "luminosity") if has_draws else ("luminosity", "flux")
-    named = [role for role in order if role in columns.found]
-    role = named[0] if named else next((role for role in order if columns.has(role)), None)
-    if role is None:
-        raise columns.lacks(
-            "an energy flux or a luminosity: call it flux, log10_flux, luminosity or "
-            f"log10_luminosity, or {how_to_name('flux')}"
+def _describe(part: Columns) -> list[str]:
+    used = (f"{'log10_' * is_log}{role} = {name!r}" for role, (name, is_log) in part.found.items())
+    notes = [f"Columns of {part.cells.name}: {', '.join(used)}."]
+    headers = {header for header, _ in part.found.values()}
+    if marked := sum(header in headers for _, header in part.cells.footnoted):
+        notes.append(
+            f"Numbers taken without their footnote mark, which may mean a limit: {marked}."
         )
-    return role
-
-
-def _plausible(columns: Columns, role: str) -> Floats:
-    values = columns.values(role)
-    known, (low, high) = values[~np.isnan(values)], _PLAUSIBLE[role]
-    if known.size and not low <= np.median(known) <= high:
-        raise InputError(
-            f"{columns.cells.name}, column {columns.found[role][0]!r}: a typical {role} of "
-            f"{np.median(known):.3g} cannot be in cgs units. State one with --unit {role}=UNIT "
-            f"(units= in Python) or, for logarithms, {how_to_name('log10_' + role)}."
-        )
-    return values
-
-
-def _index(columns: Columns, role: str) -> Floats:
-    values = columns.values(role)
-    columns.refuse(abs(values) > 10, role, "no spectrum is that steep. Leave it blank if unknown")
-    return values
-
-
-def _unnamed_beta(columns: Columns) -> Floats:
-    values = _index(columns, "beta")
-    if 2 * np.sum(values < 0) > np.sum(np.isfinite(values)):
-        raise InputError(
-            f"{columns.cells.name}, column {columns.found['beta'][0]!r} is mostly negative, so it "
-            "may be a Band index or have the other sign. If F_nu ~ nu^-beta does hold, "
-            f"{how_to_name('beta')}; otherwise give one index with --beta (beta= in Python)."
-        )
-    return values
+    return notes
 
 
 def _without_repeats(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
@@ -197,6 +145,11 @@ def _without_repeats(table: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     measured_first = table["z"].isna().sort_values(kind="stable").index
     owner = source[measured_first].groupby(burst[measured_first]).transform("first").sort_index()
     repeated = (table.duplicated() & (table["grb"] != "")) | (burst.notna() & (source != owner))
+    # A measured burst keeps the predictions that another catalogue makes for it.
+    predicted, named = table.filter(regex="^z_(draw|out)").columns, burst.notna()
+    if len(predicted):
+        spare = table[predicted][named].groupby(burst).transform("first")
+        table = table.fillna(spare)
     if repeated.any():
         notes.append(f"Rows left out because they repeat a burst: {repeated.sum()}.")
     if (twice := burst[~repeated].dropna().duplicated()).any():

@@ -10,7 +10,7 @@ from numpy.polynomial import Chebyshev
 
 from grbstat.arrays import Floats
 from grbstat.errors import InputError
-from grbstat.population.sample.quantities import FLUX, as_array, check_redshifts
+from grbstat.population.sample.quantities import FLUX, MAX_HORIZON, as_array, check_redshifts
 
 H0, OM0 = 70.0, 0.3
 
@@ -37,16 +37,18 @@ def as_cosmology(cosmology: Any) -> Any:
     )
 
 
-def log10_area(z: Floats, beta: Floats | float, cosmology: Any) -> Floats:
-    """Return log10(L / F) = log10(4π d_L² (1+z)^(β−1)), in cm². β = 1 is no K-correction."""
+class Sphere:
+    """The area 4π d_L². astropy integrates once for each redshift, and draws bring millions."""
 
-    def smooth_part(x: Floats) -> Floats:
-        return np.log10(cosmology.luminosity_distance(np.expm1(x)).to_value("cm") / np.expm1(x))
+    def __init__(self, cosmology: Any) -> None:
+        def smooth_part(x: Floats) -> Floats:
+            return np.log10(cosmology.luminosity_distance(np.expm1(x)).to_value("cm") / np.expm1(x))
 
-    # astropy integrates once for each redshift, and draws bring millions. This is good to 1e-9.
-    curve = Chebyshev.interpolate(smooth_part, 32, domain=(0.0, 3.5))
-    distance = curve(np.log1p(z)) + np.log10(z)
-    return np.log10(4 * np.pi) + 2 * distance + (beta - 1) * np.log10(1 + z)
+        self._curve = Chebyshev.interpolate(smooth_part, 48, domain=(0.0, np.log1p(MAX_HORIZON)))
+
+    def log10_area(self, z: Floats) -> Floats:
+        """Return log10 of the area in cm², good to 1e-9."""
+        return np.log10(4 * np.pi) + 2 * (self._curve(np.log1p(z)) + np.log10(z))
 
 
 def luminosity(z: Any, flux: Any, *, beta: Any = None, cosmology: Any = None) -> Floats:
@@ -62,7 +64,8 @@ def luminosity(z: Any, flux: Any, *, beta: Any = None, cosmology: Any = None) ->
     z = as_array(z, "z")
     check_redshifts(z, "z")
     index = 1.0 if beta is None else as_array(beta, "beta")
-    return as_array(flux, "flux", FLUX) * 10 ** log10_area(z, index, as_cosmology(cosmology))
+    area = 10 ** Sphere(as_cosmology(cosmology)).log10_area(z)
+    return as_array(flux, "flux", FLUX) * area * (1 + z) ** (index - 1)
 
 
 def dilated_volumes(edges: Floats, cosmology: Any) -> Floats:

@@ -15,9 +15,23 @@ from grbstat.arrays import Floats, Mask
 from grbstat.errors import InputError
 
 FLUX, LUMINOSITY = "erg / (cm2 s)", "erg / s"
+UNITS = {
+    "flux": FLUX,
+    "luminosity": LUMINOSITY,
+    "photon_flux": "ph / (cm2 s)",
+    "fluence": "erg / cm2",
+    "e_iso": "erg",
+    "e_peak": "keV",
+    "e_peak_rest": "keV",
+    "t90": "s",
+}
+Band = tuple[float, float]  # keV
+BAT_BAND = (15.0, 150.0)
+
 MAX_BURSTS = 100_000
 MAX_DRAWN = 5_000_000
 MIN_REDSHIFT, MAX_REDSHIFT = 1e-6, 30.0
+MAX_HORIZON = 1000.0  # of the redshift out to which a burst could have been seen
 
 
 def as_array(value: Any, name: str, unit: str = "") -> Floats:
@@ -25,7 +39,9 @@ def as_array(value: Any, name: str, unit: str = "") -> Floats:
     try:
         mask = getattr(value, "mask", False)
         if getattr(value, "unit", None) is not None:
-            value = getattr(value, "quantity", getattr(value, "unmasked", value)).to_value(unit)
+            value = getattr(value, "quantity", getattr(value, "unmasked", value))
+            is_counted = unit.startswith("ph") and units.ph not in value.unit.bases
+            value = (value * units.ph if is_counted else value).to_value(unit)
         return np.where(False if callable(mask) else mask, np.nan, np.asarray(value, dtype=float))
     except units.UnitsError:
         raise InputError(f"{name} is in {value.unit}, which is not {unit or 'a number'}.") from None
@@ -46,6 +62,30 @@ def as_count(value: Any, name: str, low: int, high: int) -> int:
     if not isinstance(value, Integral) or not low <= int(value) <= high:
         raise InputError(f"{name} must be a whole number from {low} to {high:,}, not {value!r}.")
     return int(value)
+
+
+def as_band(value: Any, name: str) -> Band | None:
+    """Return a band's two edges in keV, from numbers or quantities; or None."""
+    if value is None:
+        return None
+    is_listed = isinstance(value, list | tuple)
+    edges = np.array([as_array(edge, name, "keV") for edge in (value if is_listed else [value])])
+    if edges.size != 2 or not 0 < edges.flat[0] < edges.flat[1] < 1e12:
+        raise InputError(f"{name} must be two rising energies in keV, not {value}.")
+    return float(edges.flat[0]), float(edges.flat[1])
+
+
+def as_choice(value: Any, name: str, choices: tuple[str, ...]) -> str:
+    """Return one of `choices`."""
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
+    return value
+
+
+def note(notes: list[str], what: str, which: Mask) -> None:
+    """Add a note that counts some bursts, if there are any."""
+    if which.any():
+        notes.append(f"{what}: {which.sum()}.")
 
 
 def per_burst(value: Any, name: str, count: int, unit: str = "") -> Floats:

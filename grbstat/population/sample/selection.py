@@ -1,204 +1,154 @@
-"""From a caller's arrays to checked samples: which bursts take part, and with which redshifts."""
+"""Which bursts take part, and with which redshifts."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
 
 from grbstat.arrays import Floats, Mask
 from grbstat.errors import InputError
-from grbstat.population.sample import quantities
-from grbstat.population.sample.cosmology import log10_area
+from grbstat.population.sample.brightness import (
+    k_correction,
+    log10_brightness,
+    require_k_correction,
+)
+from grbstat.population.sample.bursts import BRIGHTNESS, Bursts
+from grbstat.population.sample.cosmology import Sphere
 from grbstat.population.sample.flux_limited import FEWEST_BURSTS, Sample
-from grbstat.population.sample.quantities import FLUX, LUMINOSITY, as_array, per_burst, refuse
+from grbstat.population.sample.quantities import UNITS, note
 
-REDSHIFTS = ("mixed", "measured", "predicted", "combined")
-
-
-@dataclass(frozen=True)
-class Bursts:
-    """Everything given about each burst, in cgs. Of `flux` and `luminosity`, one is None."""
-
-    names: NDArray[Any]
-    z: Floats
-    draws: Floats  # (bursts, draws); NaN for a burst without a prediction
-    flux: Floats | None
-    luminosity: Floats | None
-    flux_limit: Floats
-    beta: Floats | None
-
-    @classmethod
-    def checked(cls, z: Any, names: Any, given: dict[str, Any]) -> Bursts:
-        """Check `z`, and the arguments of `efron_petrosian` that describe bursts."""
-        z = as_array(z, "z")
-        if z.ndim != 1:
-            raise InputError(f"z must hold one redshift a burst, but has shape {z.shape}.")
-        draws = given["z_draws"]
-        draws = np.full((len(z), 1), np.nan) if draws is None else as_array(draws, "z_draws")
-        draws = draws[:, None] if draws.ndim == 1 else draws
-        if draws.ndim != 2 or len(draws) != len(z) or not draws.shape[1]:
-            raise InputError(f"z_draws must have shape ({len(z)}, draws), not {draws.shape}.")
-        quantities.check_size(*draws.shape)
-        quantities.check_redshifts(z, "z")
-        quantities.check_redshifts(draws, "z_draws")
-        blank = np.isnan(draws)
-        expected = "given in all of a burst's draws or in none"
-        refuse(blank & ~blank.all(axis=1, keepdims=True), draws, "z_draws", expected)
-        if (given["flux"] is None) == (given["luminosity"] is None):
-            raise InputError("Give either flux or luminosity.")
-        if given["flux_limit"] is None:
-            raise InputError("Give the flux limit (--flux-limit, or flux_limit= in Python).")
-
-        def column(name: str, unit: str) -> Any:
-            if given[name] is None:
-                return None
-            values = per_burst(given[name], name, len(z), unit)
-            if name == "beta":
-                refuse(abs(values) > 10, values, name, "between -10 and 10")
-            else:
-                low = values < 0 if name == "flux_limit" else values <= 0
-                refuse(low | np.isinf(values), values, name, "positive, and not a logarithm")
-            return values
-
-        return cls(
-            np.array([""] * len(z) if names is None else names, dtype=object),
-            z,
-            draws,
-            column("flux", FLUX),
-            column("luminosity", LUMINOSITY),
-            column("flux_limit", FLUX),
-            column("beta", ""),
-        )
-
-
-@dataclass(frozen=True)
-class Part:
-    """One sample to analyse, its bursts as a table, and its share of those that have a redshift."""
-
-    sample: Sample
-    table: pd.DataFrame
-    share: float
+_LONG = 2.0  # s
+_FEWEST_REDSHIFTS = 3
 
 
 @dataclass(frozen=True)
 class Selection:
-    """The sample asked for and, if it uses predictions, its measured and predicted bursts."""
+    """The sample asked for, and the same bursts with their measured redshifts alone."""
 
-    main: Part
-    measured: Part | None
-    predicted: Sample | None
+    main: Sample
+    measured: Sample
     notes: list[str]
 
 
-def select(
-    bursts: Bursts, cosmology: Any, redshifts: str, max_relative_error: float | None
-) -> Selection:
+def select(bursts: Bursts, cosmology: Any, settings: dict[str, Any]) -> Selection:
     """Choose the bursts and their redshifts, noting each one that is left out."""
-    if redshifts not in REDSHIFTS:
-        raise InputError(f"redshifts must be one of {', '.join(REDSHIFTS)}, not {redshifts!r}.")
     notes: list[str] = []
+    redshifts = settings["redshifts"]
     has_z, has_draws = np.isfinite(bursts.z), np.isfinite(bursts.draws[:, 0])
     if redshifts in ("predicted", "combined") and not has_draws.any():
         raise InputError(f"The {redshifts} sample needs predicted redshifts, and there are none.")
     drawn = has_draws & (~has_z if redshifts == "mixed" else redshifts != "measured")
-    brightness = bursts.luminosity if bursts.flux is None else bursts.flux
-    assert brightness is not None
-    if bursts.flux is None and drawn.any():
+    if drawn.any() and bursts.quantity not in bursts:
         raise InputError("A luminosity holds for one redshift alone. With predictions, give flux.")
 
-    usable = np.ones(len(has_z), dtype=bool)
-    for reason, present in (
-        ("redshift", drawn | (has_z & (redshifts != "predicted"))),
-        ("luminosity" if bursts.flux is None else "flux", np.isfinite(brightness)),
-        ("flux limit", np.isfinite(bursts.flux_limit)),
-    ):
-        _note(notes, f"Bursts left out for lack of a {reason}", usable & ~present)
-        usable &= present
-    beta = _spectral_indices(bursts.beta, usable, notes)
-
-    def sample(rows: Mask, z: Floats) -> Sample:
-        z = np.ascontiguousarray(z[rows].T)
-        area, given = log10_area(z, beta[rows], cosmology), np.log10(brightness[rows])
-        with np.errstate(divide="ignore"):
-            limit = np.log10(bursts.flux_limit[rows])
-        if bursts.flux is None:
-            return Sample(z, given[None], given - area[0], limit)
-        return Sample(z, given + area, given, limit)
-
-    z = bursts.z[:, None]
-    if (drawn & usable).any():
-        z = np.where(drawn[:, None], bursts.draws, z)
-        if redshifts == "combined":
-            # Each burst has its measured z in half of the realisations, so it counts only once.
-            turn = np.random.default_rng(0).random(z.shape) < 0.5
-            z = np.where(turn & has_z[:, None], bursts.z[:, None], z)
-    everyone = sample(usable, z)
-    total = int(everyone.is_above().sum())
-    _require_enough(everyone, notes)
-    _note(notes, "Bursts below the flux limit", ~everyone.is_above())
-    if max_relative_error is not None:
-        low, middle, high = np.quantile(bursts.draws, [0.1587, 0.5, 0.8413], axis=1)
-        vague = usable & drawn & ((high - low) / 2 >= max_relative_error * middle)
-        _note(notes, f"Predictions left out for δz/z ≥ {max_relative_error:g}", vague)
-        usable &= ~vague
-        everyone = sample(usable, z)
-        _require_enough(everyone, notes)
-
-    def part(rows: Mask, chosen: Sample, predicted: Mask) -> Part:
-        table = _table(chosen, bursts.names[rows], beta[rows], predicted[rows])
-        return Part(chosen, table, chosen.is_above().sum() / total)
-
-    main = part(usable, everyone, drawn)
-    if not (drawn & usable).any():
-        return Selection(main, None, None, notes)
-    measured = part(usable & has_z, sample(usable & has_z, bursts.z[:, None]), drawn & False)
-    is_enough = measured.sample.is_above().sum() >= FEWEST_BURSTS
-    return Selection(
-        main, measured if is_enough else None, sample(usable & drawn, bursts.draws), notes
+    usable = _long_enough(bursts, settings, notes)
+    is_given = np.isfinite([bursts[name] for name in BRIGHTNESS]).any(axis=0)
+    correction = k_correction(
+        bursts, settings["band"], settings["rest_band"], usable & is_given, notes
     )
+    sphere = Sphere(cosmology)
+    flux, limit, luminosity = log10_brightness(bursts, correction, sphere)
+    for lack, is_known in (
+        ("redshift", has_z | np.isfinite(flux) | ~is_given),
+        (bursts.quantity.replace("_", " "), np.isfinite(flux)),
+        ("flux limit", ~np.isnan(limit)),
+    ):
+        note(notes, f"Bursts left out for lack of a {lack}", usable & ~is_known)
+        usable &= is_known
+    require_k_correction(bursts, np.where(usable, flux - limit, 0))
+
+    is_covered = drawn | (has_z & (redshifts != "predicted"))
+    weights, counts_as = _weights(bursts, settings, usable & is_covered, drawn)
+    if (most := settings["max_relative_error"]) is not None:
+        low, middle, high = np.quantile(bursts.draws, [0.1587, 0.5, 0.8413], axis=1)
+        vague = usable & drawn & ((high - low) / 2 >= most * middle)
+        note(notes, f"Predictions left out for δz/z ≥ {most:g}", vague)
+        drawn = drawn & ~vague
+    draws = bursts.draws
+    if redshifts == "combined":
+        # Each burst has its measured z in half of the realisations, so it counts only once.
+        turn = np.random.default_rng(0).random(draws.shape) < 0.5
+        draws = np.where(turn & has_z[:, None], bursts.z[:, None], draws)
+    main = Sample(
+        names=bursts.names,
+        z=bursts.z,
+        z_range=np.c_[np.fmax(bursts["z_above"], 0), np.fmin(bursts["z_below"], np.inf)],
+        draws=draws,
+        z_out_of_fold=bursts["z_out_of_fold"],
+        uvot_band=bursts["uvot_band"],
+        is_drawn=drawn,
+        log10_L=luminosity,
+        log10_flux=flux,
+        log10_flux_limit=limit,
+        counts_as=counts_as,
+        weights=weights,
+        correction=correction,
+        sphere=sphere,
+        is_calibrated=redshifts == "mixed" and settings["predictions"] == "calibrated",
+    )[usable]
+    measured = main.measured()
+    if redshifts == "predicted":
+        main = replace(main, z=np.full(len(main.z), np.nan))
+    if np.sum(np.isfinite(measured.z) & measured.is_above) < FEWEST_BURSTS and drawn.any():
+        main = replace(main, is_calibrated=False)
+    _require_enough(main, notes)
+    note(notes, "Bursts below the flux limit", ~main.is_above)
+    is_unknown = main.is_above & np.isnan(main.z) & ~main.is_drawn
+    if weights is None:
+        note(notes, "Bursts without a redshift, which set the others' weights", is_unknown)
+    else:
+        note(notes, "Bursts left out for lack of a redshift", is_unknown)
+    return Selection(main, measured, notes)
 
 
-def _note(notes: list[str], what: str, which: Mask) -> None:
-    if which.any():
-        notes.append(f"{what}: {which.sum()}.")
+def _long_enough(bursts: Bursts, settings: dict[str, Any], notes: list[str]) -> Mask:
+    note(notes, "Short bursts left out, which a model of long ones cannot predict", bursts.is_short)
+    usable, t90 = ~bursts.is_short, bursts["t90"]
+    low, high = settings["t90_min"], settings["t90_max"]
+    if (low or high) and "t90" not in bursts:
+        raise InputError("A cut in T90 needs a column t90 (or t90= in Python).")
+    is_mostly_long = np.sum(t90 > _LONG) > np.sum(t90 <= _LONG)
+    if low is None and high is None and bursts.quantity != "flux" and is_mostly_long:
+        low = _LONG
+    if low:
+        note(notes, f"Bursts left out for T90 ≤ {low:g} s", usable & (t90 <= low))
+    if high:
+        note(notes, f"Bursts left out for T90 > {high:g} s", usable & (t90 > high))
+    usable &= ~(t90 <= (low or 0)) & ~(t90 > (high or np.inf))
+    if low or high:
+        note(notes, "Bursts kept without a T90", usable & np.isnan(t90))
+    return usable
 
 
-def _spectral_indices(beta: Floats | None, usable: Mask, notes: list[str]) -> Floats:
-    if beta is None or np.isnan(beta[usable]).all():
-        notes.append("There is no K-correction, because no spectral index was given.")
-        return np.ones(len(usable))
-    median = np.nanmedian(beta[usable])
-    _note(notes, f"Bursts given the median spectral index, {median:.2f}", usable & np.isnan(beta))
-    return np.nan_to_num(beta, nan=median)
+def _weights(
+    bursts: Bursts, settings: dict[str, Any], is_covered: Mask, drawn: Mask
+) -> tuple[Floats | None, Floats]:
+    """Return `Sample.weights` and `Sample.counts_as`, such that completeness applies once."""
+    has_level = settings["completeness"] is not None
+    if "weights" not in bursts:
+        return None, is_covered * 1.0 if has_level else np.ones(len(drawn))
+    weights = bursts["weights"]
+    if (drawn & is_covered).any() and not np.ptp(weights[is_covered]) == 0:
+        raise InputError(
+            "Weights and predictions would both make up for the missing redshifts. Use "
+            "--redshifts measured, or leave the weights out with --column weight= ."
+        )
+    if blank := np.sum(np.isnan(weights) & is_covered):
+        raise InputError(f"Every burst with a redshift needs a weight, and {blank} have none.")
+    weights = np.nan_to_num(weights, nan=1.0)
+    return weights, is_covered * (1.0 if has_level else weights)
 
 
 def _require_enough(sample: Sample, notes: list[str]) -> None:
-    count = sample.is_above().sum()
-    if count < FEWEST_BURSTS:
+    count, with_z = sample.is_above.sum(), np.sum(sample.is_above & sample.has_firm_z)
+    if count < FEWEST_BURSTS or with_z < _FEWEST_REDSHIFTS:
         fluxes = 10**sample.log10_flux
         span = f"Fluxes run from {fluxes.min():.3g} to {fluxes.max():.3g}." if fluxes.size else ""
+        found = f"{count}" if count < FEWEST_BURSTS else f"{count}, but {with_z} with a redshift"
         raise InputError(
-            f"The analysis needs {FEWEST_BURSTS} bursts on or above the flux limit, in erg/cm2/s, "
-            f"and there are {count}. {' '.join([span, *notes]).strip()}"
+            f"The analysis needs {FEWEST_BURSTS} bursts on or above the flux limit, in "
+            f"{UNITS[sample.correction.quantity]}, and there are {found}. "
+            + " ".join([span, *notes]).strip()
         )
-
-
-def _table(sample: Sample, names: NDArray[Any], beta: Floats, predicted: Any) -> pd.DataFrame:
-    log10_L = np.median(sample.log10_L, axis=0)
-    return pd.DataFrame(
-        {
-            "grb": pd.Series(names, dtype=str),
-            "z": np.median(sample.z, axis=0),
-            "is_predicted": predicted,
-            "flux": 10**sample.log10_flux,
-            "flux_limit": 10**sample.log10_flux_limit,
-            "beta": beta,
-            "luminosity": 10**log10_L,
-            "luminosity_limit": 10 ** (log10_L - sample.margin),
-            "is_above_limit": sample.is_above(),
-        }
-    )
