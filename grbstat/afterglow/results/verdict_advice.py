@@ -71,7 +71,7 @@ def _brighter(
         rules = {
             "reverse_shock": opens and not is_whole and start < 0.03,
             "supernova": is_bump and peak > 3 and start < 60 and z < 1.5,
-            "kilonova": is_bump and peak > 0.3 and start < 10 and z < 0.6,
+            "kilonova": is_bump and 0.3 < peak < 15 and start < 10 and z < 0.6,
             "host_light": levels_off and stop > 1,
             "flare": not opens and decades < 0.7 and start < 1,
         }
