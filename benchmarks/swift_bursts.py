@@ -67,13 +67,13 @@ def peer(
 def slow_cooling(medium: str, p: float) -> tuple[float, dict[str, float]]:
     """Return a time and a Blandford-McKee sphere whose ν_a, ν_m and ν_c lie far apart."""
     burst = {"theta_0": 1.5, "E_iso": 1e55, "theta_obs": 0.0, "p": p, "xi_N": 1.0}
-    burst |= {"n_0": 1.0, "eps_B": 1e-3} if medium == "ism" else {"n_0": 10.0, "eps_B": 1e-4}
-    return 2000.0, burst | {"eps_e_bar": 3e-5}
+    burst |= {"n_0": 1.0 if medium == "ism" else 30.0, "eps_B": 1e-4}
+    return 2000.0, burst | {"eps_e_bar": 3e-4}
 
 
 def cooling_break(flux: Any, p: float) -> float:
     """Return log10 of where the power laws below and above ν_c meet, for a function of ν."""
-    nu = np.array([2e12, 5e20])
+    nu = np.array([2e14, 1e22])
     low, high = np.log10(flux(nu) * nu ** np.array([(p - 1) / 2, p / 2]))
     return 2 * (high - low)
 
@@ -82,8 +82,9 @@ def cooling_break(flux: Any, p: float) -> float:
 def cooling_gap(medium: str, p: float) -> float:
     """Return log10 of our ν_c over VegasAfterglow's."""
     t, burst = slow_cooling(medium, p)
-    burst["eps_e_bar"] = 3e-4
-    jet = afterglow.Jet(0.0, distance=1e28, medium=medium, coasting=False, compton=False, physics="full")
+    jet = afterglow.Jet(
+        0.0, distance=1e28, medium=medium, coasting=False, compton=False, physics="full"
+    )
     model = peer(jet, burst, shift=0.0)
     theirs = cooling_break(lambda nu: model.flux_density_grid(np.array([t]), nu).total[:, 0], p)
     return cooling_break(lambda nu: jet.flux(t, nu, **burst), p) - theirs

@@ -96,3 +96,12 @@ def power(p: float, gamma: Lanes, gamma_c: Lanes) -> Lanes:
     """Return log2 of the synchrotron ν F_ν at the frequency of `gamma`, over ν_m F_peak."""
     tail = (8.0 / 3.0) * gamma - (2.0 / 3.0) * max(gamma, min(gamma_c, 0.0))
     return tail - (p - 1.0) * ramp(gamma, 2.0) - ramp(gamma - gamma_c, 3.0)
+
+
+@fused
+def dimming(zone: Zone, gamma: Lanes, cooling: Lanes) -> Lanes:
+    """Return log2 of the factor by which this `cooling` changes the synchrotron light.
+
+    The absorption changes by the same factor, since an opaque shock shows only its front.
+    """
+    return power(0.0, gamma, zone.gamma_c - cooling) - power(0.0, gamma, zone.gamma_c)

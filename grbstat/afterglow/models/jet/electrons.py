@@ -15,8 +15,9 @@ import numpy as np
 
 from grbstat.afterglow.compiled.fastmath import LN2, compiled, exp2, inlined, log2
 from grbstat.afterglow.models.jet.medium import Medium
-from grbstat.afterglow.models.jet.radiation import EPS_E_BAR, XI_N, P, burn_off, units
+from grbstat.afterglow.models.jet.radiation import EPS_B, EPS_E_BAR, XI_N, P, burn_off, units
 from grbstat.afterglow.models.jet.sphere import time_of
+from grbstat.afterglow.models.parameter import Constraint
 from grbstat.arrays import Floats
 
 #: One day after the burst, in its rest frame [s].
@@ -62,6 +63,20 @@ def eps_e(rows: Floats, constants: Floats) -> Floats:
     for i in range(len(rows)):
         out[i] = eps_e_of(rows[i], constants)
     return out
+
+
+def energy_budget(medium: Medium, names: tuple[str, ...]) -> Constraint:
+    """Return the condition that the electrons and the field hold no more than all the energy."""
+    return Constraint("eps_e + eps_B ≤ 1", _within_budget, names, epoch_constants(medium))
+
+
+@compiled
+def _within_budget(values: Floats, constants: Floats) -> float:
+    # Above p = 2, no γ_max can raise ε_e past ε̄_e (p − 1) / (p − 2), which spares the logarithms.
+    p, room = values[P], 1.0 - values[EPS_B]
+    if values[EPS_E_BAR] * (p - 1.0) < room * (p - 2.0):
+        return 0.0
+    return 0.0 if eps_e_of(values, constants) <= room else -math.inf
 
 
 @compiled

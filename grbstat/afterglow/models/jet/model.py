@@ -15,6 +15,7 @@ from grbstat.afterglow.compiled.program import Step
 from grbstat.afterglow.models.component import Component
 from grbstat.afterglow.models.frame import DISTANCE, STRETCH, Frame
 from grbstat.afterglow.models.jet import derived, emission, parameters, table
+from grbstat.afterglow.models.jet.electrons import energy_budget
 from grbstat.afterglow.models.jet.landmarks import Breaks, jet_break, log2_breaks
 from grbstat.afterglow.models.jet.medium import MEDIA
 from grbstat.afterglow.models.jet.radiation import THETA_0, P
@@ -145,7 +146,8 @@ class Jet(Component):
 
     @property
     def constraints(self) -> tuple[Constraint, ...]:
-        return (parameters.IN_ORDER,) * self.injection
+        budget = energy_budget(MEDIA[self.medium], tuple(parameters.TOP_HAT))
+        return (budget,) * (self.physics == "full") + (parameters.IN_ORDER,) * self.injection
 
     @property
     def reparametrisations(self) -> tuple[Reparametrisation, ...]:
@@ -196,6 +198,7 @@ class Jet(Component):
         (values, frame), (times,) = self._one_burst(parameters), positive_arrays(t=(t, "s"))
         distinct, places = np.unique(times, return_inverse=True)
         rows, burst = self._rows(Nodes(distinct, distinct, frame, frame.state()), values)
+        rows = emission.adjusted(self, rows, burst)
         *frequencies, peak = np.exp2(log2_breaks(rows, burst[P]))[:, places]
         nu_a, nu_m, nu_c = (nu / (1.0 + frame.z) for nu in frequencies)
         return Breaks(nu_a, nu_m, nu_c, peak)

@@ -65,7 +65,9 @@ class Solution:
         lowest = min(zone.gamma_m, zone.gamma_c / (1 + 10 * np.sqrt(zone.ratio))) / 8
         span = np.log(np.array([lowest, 3 * self.gamma_max]) / zone.gamma_m) // self.step
         self.gamma = zone.gamma_m * np.exp(self.step * (np.arange(*span) + 0.5))
-        self.seeds = zone.energy_m * np.exp(4 * self.step * np.arange(span[0] / 2 - 30, span[1] / 2))
+        self.seeds = zone.energy_m * np.exp(
+            4 * self.step * np.arange(span[0] / 2 - 30, span[1] / 2)
+        )
         emission = self._emission(self.seeds)
         losses = 4 * self.step * _look_up(_losses(), 4 * np.outer(self.gamma, self.seeds))
         self.y = np.zeros_like(self.gamma)
