@@ -18,6 +18,7 @@ from grbstat.afterglow.inference.motion import Motion, imaged
 from grbstat.afterglow.inference.parameters import Parameters, in_use
 from grbstat.afterglow.models.component import Component, Sum
 from grbstat.afterglow.models.jet import Jet
+from grbstat.afterglow.models.jet.reverse import ReverseShock
 from grbstat.afterglow.models.priors import LogUniform, Uniform
 from grbstat.arrays import Floats, Mask
 from grbstat.errors import InputError
@@ -103,7 +104,9 @@ def synthetic_priors(model: Component, chosen: Mapping[str, Any]) -> dict[str, A
 
 def with_method(model: Component, method: str) -> Component:
     """Return a model whose jet, if it has one, is computed by this method."""
-    parts = [replace(p, method=method) if isinstance(p, Jet) else p for p in model.parts]
+    parts = [
+        replace(p, method=method) if isinstance(p, Jet | ReverseShock) else p for p in model.parts
+    ]
     return Sum(parts) if len(parts) > 1 else parts[0]
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,13 +12,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from grbstat.afterglow.compiled.program import Step
-from grbstat.afterglow.models.component import Component
+from grbstat.afterglow.models.component import Component, Sum
 from grbstat.afterglow.models.frame import DISTANCE, STRETCH, Frame
 from grbstat.afterglow.models.jet import derived, emission, parameters, table
 from grbstat.afterglow.models.jet.electrons import energy_budget
 from grbstat.afterglow.models.jet.landmarks import Breaks, jet_break, log2_breaks
 from grbstat.afterglow.models.jet.medium import MEDIA
 from grbstat.afterglow.models.jet.radiation import THETA_0, P
+from grbstat.afterglow.models.jet.reverse import ReverseShock
 from grbstat.afterglow.models.jet.shock import Shock, row_units
 from grbstat.afterglow.models.jet.spectrum import N_FEATURES, PEAK
 from grbstat.afterglow.models.jet.state import N_ROWS
@@ -27,7 +28,7 @@ from grbstat.afterglow.models.nodes import Nodes
 from grbstat.afterglow.models.parameter import Constraint, Parameter, Reparametrisation
 from grbstat.arrays import Floats
 from grbstat.errors import InputError
-from grbstat.quantities import positive_arrays
+from grbstat.quantities import number, positive_arrays
 
 _CHOICES = {
     "medium": tuple(MEDIA),
@@ -86,6 +87,10 @@ class Jet(Component):
     t_injection_start, t_injection_stop, injection_index
         With injection, the energy grows as t^injection_index between these times [s], which are
         those of an observer on the axis. E_iso is the final energy.
+    eps_B_reverse, R_e, g, duration
+        With a reverse shock: the ejecta's ε_B, their ε̄_e over the forward shock's (1 if left out),
+        the index in Γβ ∝ R^−g after the crossing (2.2, or 0.7 in a wind, if left out), and the
+        burst's duration unless it was given.
 
     Examples
     --------
@@ -128,7 +133,21 @@ class Jet(Component):
             settled[name] = bool(presets.get(name) if given is None else given)
         if settled["reverse_shock"] and not settled["coasting"]:
             raise InputError("A reverse shock runs into coasting ejecta, so leave coasting on.")
+        if self.duration is not None:
+            settled["duration"] = number(self.duration, "s", "duration")
         self.__dict__.update(settled)
+        self.parts  # noqa: B018 (a duration that cannot be is refused now)
+
+    @cached_property
+    def parts(self) -> tuple[Component, ...]:
+        if not self.reverse_shock:
+            return (self,)
+        shared = self.medium, self.structure, self.method, self.injection, self.duration
+        return replace(self, reverse_shock=False), ReverseShock(*shared)
+
+    @cached_property
+    def _both_shocks(self) -> Sum:
+        return Sum(self.parts)
 
     @cached_property
     def frame(self) -> Frame:
@@ -141,6 +160,8 @@ class Jet(Component):
 
     @cached_property
     def parameters(self) -> dict[str, Parameter]:
+        if self.reverse_shock:
+            return self._both_shocks.parameters
         own = parameters.of_jet(self.structure, self.coasting, self.injection)
         return own | self.frame.parameters
 
@@ -151,13 +172,19 @@ class Jet(Component):
 
     @property
     def reparametrisations(self) -> tuple[Reparametrisation, ...]:
+        if self.reverse_shock:
+            return self._both_shocks.reparametrisations
         return parameters.reparametrisations(MEDIA[self.medium])
 
     @property
     def derived(self) -> dict[str, Parameter]:
+        if self.reverse_shock:
+            return self._both_shocks.derived
         return derived.quantities(MEDIA[self.medium])
 
     def derive(self, samples: Mapping[str, Floats], frame: Frame) -> dict[str, Floats]:
+        if self.reverse_shock:
+            return self._both_shocks.derive(samples, frame)
         z = samples["z"] if frame.is_fitted else frame.z
         return derived.derive(samples, MEDIA[self.medium], self.structure, z)
 
@@ -182,6 +209,8 @@ class Jet(Component):
         return self.physics == "boxfit" and self.method == "table" and not has_more
 
     def steps(self, nodes: Nodes, values: Floats, out: Floats) -> list[Step]:
+        if self.reverse_shock:
+            return self._both_shocks.steps(nodes, values, out)
         if self._is_plain:
             return table.steps(self.medium, self.structure, nodes, values, out)
         fill, burst = parameters.to_burst(self.parameters, values, nodes.state)
