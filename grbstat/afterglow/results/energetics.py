@@ -38,11 +38,15 @@ def rescaled(samples: pd.DataFrame, xi_N: float) -> pd.DataFrame:
 
 
 def efficiency(samples: pd.DataFrame, E_gamma_iso: Any, xi_N: float) -> pd.Series:
-    """Return E_γ,iso / (E_γ,iso + E_iso) for each sample."""
+    """Return E_γ,iso / (E_γ,iso + E_iso) for each sample, with E_iso before any injection."""
     energy = number(E_gamma_iso, "erg", "E_gamma_iso")
     if not 1e40 <= energy <= 1e60:
         raise InputError(f"E_gamma_iso is in erg, such as 1e53, so {energy:g} cannot be right.")
-    return energy / (energy + rescaled(samples, xi_N)["E_iso"])
+    kinetic = rescaled(samples, xi_N)["E_iso"]
+    if "injection_index" in samples:
+        span = samples["t_injection_stop"] / samples["t_injection_start"]
+        kinetic = kinetic / span.clip(lower=1) ** samples["injection_index"]
+    return energy / (energy + kinetic)
 
 
 def breaks(jet: Jet, samples: pd.DataFrame, t: Floats) -> pd.DataFrame:

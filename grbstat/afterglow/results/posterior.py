@@ -182,7 +182,8 @@ class Posterior:
     def efficiency(self, E_gamma_iso: Any, level: float = 0.95, *, xi_N: float = 1.0) -> pd.Series:
         """Return the radiative efficiency E_γ,iso / (E_γ,iso + E_iso), at ξ_N = 1 by default.
 
-        `E_gamma_iso` is in erg. The result holds the ``median``, ``lower`` and ``upper``.
+        `E_gamma_iso` is in erg, and E_iso is taken before any injection. The result holds the
+        ``median``, ``lower`` and ``upper``.
         """
         energetics.jet_of(self.problem.whole)
         values = energetics.efficiency(self.samples, E_gamma_iso, xi_N)

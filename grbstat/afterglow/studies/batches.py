@@ -7,6 +7,7 @@ import threading
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,7 @@ from grbstat.afterglow.inference.problem import Problem
 from grbstat.afterglow.results.comparison import Comparison, compare
 from grbstat.afterglow.results.fit import Fit, load
 from grbstat.afterglow.results.fitting import fit
-from grbstat.afterglow.studies import items
+from grbstat.afterglow.studies import items, version_1
 from grbstat.afterglow.studies.config import Config, read_config
 from grbstat.errors import InputError
 from grbstat.parallel import Failure, Workers, checked_workers
@@ -129,7 +130,7 @@ def batch(
         prepared, failures = {}, {}
         for key, path in paths.items():
             try:
-                prepared[key] = _prepare(key, read_config(path).updated(**changes))
+                prepared[key] = _prepare(key, read_config(path).updated(**changes), overwrite)
             except Exception as error:
                 failures[key] = str(Failure(error))
         fits, failed = items.run_items(
@@ -170,12 +171,13 @@ def _named(configs: StrPath | Iterable[StrPath]) -> dict[str, Path]:
     return named
 
 
-def _prepare(key: str, config: Config) -> items.Item:
+def _prepare(key: str, config: Config, overwrite: bool) -> items.Item:
     """Read a burst and check its settings, so that a mistake costs no worker's time."""
     arguments = {"name": key} | config.arguments()
     options = dict(arguments)
     sampler, name, seed = options.pop("sampler"), options.pop("name"), options.pop("seed", None)
-    return items.Item(arguments, items.fingerprint(Problem(**options), sampler, name, seed))
+    fingerprint = items.fingerprint(Problem(**options), sampler, name, seed)
+    return items.Item(arguments, fingerprint, partial(version_1.is_same_fit, arguments, overwrite))
 
 
 def _fit_burst(arguments: dict[str, Any], seed: int) -> items.Files:

@@ -28,15 +28,21 @@ STUDY, ITEM = "study.json", "item.json"
 #: What a worker sends back: the contents of the item's files, by name.
 Files = dict[str, bytes]
 
+_OLD = ' Those of grbstat 0.1.0 continue with --physics boxfit (physics="boxfit").'
+
 logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Item:
-    """What a worker is sent, and a hash of all that decides its result."""
+    """What a worker is sent, and a hash of all that decides its result.
+
+    The hashes of format version 1 were made differently, so `is_inherited` judges its folders.
+    """
 
     job: Any
     fingerprint: str
+    is_inherited: Callable[[Path], bool] = lambda folder: False
 
 
 def fingerprint(problem: Problem, sampler: Sampler, *others: Any) -> str:
@@ -84,22 +90,29 @@ def run_items(
     """
     folders = {key: item_folder(fits, key) for key in items}
     _require_distinct(folders)
-    stamps = {key: {"fingerprint": item.fingerprint, "seed": seed} for key, item in items.items()}
-    results, changed = {}, []
+    head = {"format_version": storage.FORMAT_VERSION, "seed": seed}
+    stamps = {key: head | {"fingerprint": item.fingerprint} for key, item in items.items()}
+    results, changed, advice = {}, [], ""
     for key, folder in folders.items():
         try:
             if not (folder / ITEM).exists():
                 continue
-            if storage.read_json(folder / ITEM) == stamps[key]:
+            stamp = storage.read_json(folder / ITEM)
+            is_old = isinstance(stamp, dict) and stamp.keys() == {"fingerprint", "seed"}
+            if stamp == stamps[key] or (
+                is_old and stamp["seed"] == seed and items[key].is_inherited(folder)
+            ):
                 results[key] = read(folder)
             else:
                 changed.append(key)
+                advice = _OLD if is_old else advice
         except InputError as error:
             logger.warning("%s is fitted again. %s", key, error)
     if changed and not overwrite:
         raise InputError(
             f"{fits} holds fits made with other data, settings or versions: {_listed(changed)}. "
             "Choose another folder, or fit those again with --overwrite (overwrite=True in Python)."
+            + advice
         )
     if results:
         logger.info("%d of %d fits are finished already.", len(results), len(items))

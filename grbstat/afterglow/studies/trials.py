@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict
+from functools import partial
 from numbers import Number
 from pathlib import Path
 from typing import Any
@@ -23,7 +24,7 @@ from grbstat.afterglow.inference.samplers.settings import Sampler, as_sampler
 from grbstat.afterglow.models.component import Component
 from grbstat.afterglow.models.parameter import Parameter
 from grbstat.afterglow.results.fitting import fit
-from grbstat.afterglow.studies import items, reporting
+from grbstat.afterglow.studies import items, reporting, version_1
 from grbstat.afterglow.studies.bursts import Burst, given_bursts, simulated_bursts
 from grbstat.afterglow.studies.calibration import PROBABILITIES, Coverage
 from grbstat.afterglow.studies.simulation import (
@@ -232,7 +233,9 @@ def _prepare(
             )
     truth = {key: burst.truth[key] for key in free}
     arguments = {"data": burst.data, "model": burst.model, "sampler": sampler, **options}
-    return items.Item((arguments, truth), items.fingerprint(problem, sampler, truth)), problem
+    fingerprint = items.fingerprint(problem, sampler, truth)
+    is_inherited = partial(version_1.is_same_trial, arguments, truth)
+    return items.Item((arguments, truth), fingerprint, is_inherited), problem
 
 
 def _fit_burst(job: tuple[dict[str, Any], dict[str, float]], seed: int) -> items.Files:

@@ -5,6 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
+import george
 import numpy as np
 import pandas as pd
 import pytest
@@ -110,3 +111,28 @@ def test_format_version_1_opens_whole(tmp_path):
     }
     assert fit.settings["model"] == summary["settings"]["model"] | {"physics": "boxfit"}
     assert all(fit.settings[k] == v for k, v in summary["settings"].items() if k != "model")
+
+
+def power_law(t, nu, norm, gp_alpha):
+    return norm * (t / 1e5) ** -gp_alpha * (nu / 4.5e14) ** -0.8
+
+
+def matern(amp):
+    return amp * george.kernels.Matern32Kernel([1.0, 1.0], ndim=2)
+
+
+@pytest.mark.parametrize(
+    ("name", "kernel"), [("function_v1", None), ("kernel_v1", afterglow.Kernel(matern, {"amp": 1}))]
+)
+def test_a_users_code_from_version_1_is_asked_for_only_to_predict(name, kernel, tmp_path):
+    """The first has host dust and light. `with_code` holds ln L to what 0.1.0 recorded."""
+    saved = Path(__file__).parent / "saved" / name
+    afterglow.load(saved).save(tmp_path)
+    fit = afterglow.load(tmp_path)
+    assert str(fit).startswith("The model has not been judged")
+    with pytest.raises(InputError, match="function="):
+        fit.predict(1e5, "R")
+    fit = afterglow.load(saved, function=power_law, kernel=kernel)
+    row = fit.data.table.iloc[5]
+    assert fit.predict(row["t"], row["nu"])["median"][0] == pytest.approx(row["flux"], rel=0.3)
+    assert fit.is_adequate is False
