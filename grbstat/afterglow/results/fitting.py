@@ -55,8 +55,8 @@ def fit(
     name
         The burst's name in figures and tables. The default is the data's.
     **options
-        ``priors``, ``host``, ``astrometry``, ``kernel``, ``limits`` and ``lyman_cut``, as for
-        `Problem`.
+        ``priors``, ``host``, ``astrometry``, ``kernel``, ``limits``, ``lyman_cut`` and
+        ``screen_outliers``, as for `Problem`.
 
     Examples
     --------

@@ -17,6 +17,7 @@ from grbstat.afterglow.results.verdict_advice import advised
 from grbstat.afterglow.results.verdict_cells import cells_of, rows_against
 from grbstat.afterglow.results.verdict_culprit import Refit, refits
 from grbstat.afterglow.results.verdict_findings import Finding
+from grbstat.afterglow.results.verdict_image import image_misfits
 from grbstat.afterglow.results.verdict_scan import misfits
 from grbstat.arrays import Floats
 
@@ -107,7 +108,7 @@ def judge(problem: Problem, x: ArrayLike) -> Verdict:
         if key != "regime":
             more[key] = problem.data.table[key].iloc[first["row"]]
         found.append(advised(_finding("misfit", cells[inside], dex, **more), problem, z, group))
-    return Verdict((*found, *_outliers(problem)))
+    return Verdict((*found, *image_misfits(problem, x), *_outliers(problem)))
 
 
 def _redshift(problem: Problem, x: Floats) -> float:

@@ -35,8 +35,8 @@ class Finding:
     kind
         ``"misfit"``, for a stretch of time; ``"offset"``, for a regime that is off throughout,
         from the model that fits the others; ``"rival"``, for another regime whose offset would
-        explain that as well; or ``"outlier"``, for a lone row, which the fit discounted and which
-        does not count against the model.
+        explain that as well; ``"motion"`` or ``"size"``, for astrometry; or ``"outlier"``, for a
+        lone row, which the fit discounted and which does not count against the model.
     regime, band, source
         ``"radio"``, ``"optical"`` or ``"xray"``, and the band or file, if it is only that one.
     t_start, t_stop, points
@@ -88,6 +88,8 @@ class Finding:
         subject += f" in {self.source}" if self.source else ""
         size = f"{_rounded(self.factor)} times {'above' if self.dex > 0 else 'below'}"
         start, stop = _time(self.t_start), _time(self.t_stop)
+        if self.kind in ("motion", "size"):
+            return f"Astrometry: the image's {self.kind} is {size} the model's"
         if self.kind == "outlier":
             return f"{subject}: row {self.row}, at {start}, is {size} its neighbours"
         if self.kind == "offset":

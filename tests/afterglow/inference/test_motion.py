@@ -10,6 +10,7 @@ from scipy import stats
 from grbstat import afterglow
 from grbstat.afterglow.compiled.program import Step
 from grbstat.afterglow.models import Component, Parameter
+from grbstat.afterglow.results.verdict import judge
 from grbstat.afterglow.studies.simulation import Simulator
 from grbstat.errors import InputError
 
@@ -112,3 +113,22 @@ def test_simulated_positions_scatter_by_their_errors():
     assert abs(moved).mean() == pytest.approx(4.0, abs=0.06)
     assert abs(moved).std() == pytest.approx(0.1, rel=0.35)
     assert abs(moved.mean()) < 1.5
+
+
+@pytest.mark.parametrize(
+    ("speed", "size", "is_limit", "expected"),
+    [
+        (0.028, 0.9, False, {}),
+        (0.007, 5.0, True, {"motion": 4.0}),
+        (0.028, 0.3, False, {"size": 0.3 / 0.833}),
+        (0.028, 0.3, True, {"size": 0.3 / 0.833}),
+    ],
+)
+def test_the_verdict_judges_the_image_too(speed, size, is_limit, expected):
+    # The source moved 2.3 mas in 80 days, and the blob's FWHM is 0.833 mas.
+    table = pd.DataFrame(PLACES).assign(size=[np.nan, np.nan, size], is_limit=[0, 0, is_limit])
+    astrometry = afterglow.Astrometry(table.assign(size_err=table["size"] / 10))
+    fluxes = afterglow.Photometry(FLUXES.table.assign(flux=1.0, flux_err=0.1))
+    verdict = judge(afterglow.Problem(fluxes, Blob(), "chi2", astrometry=astrometry), [speed])
+    assert {each.kind: 10**each.dex for each in verdict.details} == pytest.approx(expected, rel=0.1)
+    assert verdict.adequate == (not expected)
