@@ -57,7 +57,7 @@ def observe(history: Singles, own: Singles, patches: Floats, time: float, seen: 
     `time` is log2 of the crossing radius over c, in the observer's seconds.
     """
     n = history.shape[1]
-    for j in range(patches.shape[1]):
+    for j in range(len(seen)):
         away, size = patches[0, j], log2(patches[1, j] + 1e-300)
         for i in range(0, n, WIDTH):
             u, out = load(history, ejecta.SPEED * n + i), at(seen, j * N_SEEN * n + i)
@@ -72,7 +72,7 @@ def observe(history: Singles, own: Singles, patches: Floats, time: float, seen: 
                 store(out, row * n, load(own, row * n + i) + doppler)
             store(out, DEPTH * n, load(own, DEPTH * n + i) + 2.0 * doppler - slant)
             store(out, TIME * n, time + log2_single(load(history, ejecta.LAG * n + i) + delay))
-    for j in range(patches.shape[1]):
+    for j in range(len(seen)):
         for i in range(0, n, WIDTH):
             out = at(seen, j * N_SEEN * n + i)
             step = max(load(out, TIME * n + 1) - load(out, TIME * n), 1e-5)

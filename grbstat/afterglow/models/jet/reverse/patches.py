@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from grbstat.afterglow.compiled.fastmath import LN2, compiled, exp2, inlined, log2
+from grbstat.afterglow.compiled.fastmath import LN2, compiled, exp2, fused, inlined, log2
 from grbstat.arrays import Floats
 
 #: Wings that are slower than this Γβ are left out.
@@ -16,13 +16,25 @@ _BEAM = 0.75
 _TRIALS = 32
 
 
-def rule(n: int) -> Floats:
-    """Return rows of nodes and weights from 0 to 1, which crowd toward the bright end at 0.
+@fused
+def _cells(span: float, rule: Floats, out: Floats) -> int:
+    """Fill in nodes and widths from 0 to `span`, finest at the bright end, and count them.
 
-    Gauss's nodes leave wider gaps, in which the ring where the shock is still crossing gets lost.
+    `rule` is the widest step, and the fewest nodes. The last cell is cut short, so that the sum
+    does not jump when their number changes.
     """
-    nodes = (np.arange(n) + 0.5) / n
-    return np.array([nodes**1.5, np.sqrt(nodes) / np.sqrt(nodes).sum()])
+    step, low, n = min(rule[0], span / _place(rule[1])), 0.0, 0
+    while low < span * (1.0 - 1e-9) and n < out.shape[1]:
+        high = min(step * _place(n + 1.0), span)
+        share = (high - low) / (step * _place(n + 1.0) - low)
+        out[0, n], out[1, n] = low + share * (step * _place(n + 0.5) - low), high - low
+        low, n = high, n + 1
+    return n
+
+
+@inlined
+def _place(j: float) -> float:
+    return j * (j + 0.5) / (j + 2.0)
 
 
 @inlined
@@ -37,23 +49,25 @@ def _asinh(x: float) -> float:
 
 
 @compiled
-def circles(theta_0: float, theta_obs: float, speed: float, rule: Floats, out: Floats) -> None:
+def circles(theta_0: float, theta_obs: float, speed: float, rule: Floats, out: Floats) -> int:
     """Fill in a top hat's patches: the parts of circles about the line of sight that lie in it.
 
-    They crowd toward the observer, down to the width of the beam of gas at this Γβ.
+    They crowd toward the observer, down to the width of the beam of gas at this Γβ. Return
+    their number.
     """
     beam = 0.5 * (_BEAM / speed) ** 2
     nearest = _versine(max(theta_obs - theta_0, 0.0)) + beam
     span = log2((_versine(min(theta_obs + theta_0, np.pi)) + beam) / nearest)
     cos, sin, edge = math.cos(theta_obs), math.sin(theta_obs), _versine(theta_0)
     aside = _versine(theta_obs) - edge
-    for i in range(rule.shape[1]):
-        stretched = nearest * exp2(span * rule[0, i])
+    n = _cells(span, rule, out)
+    for i in range(n):
+        stretched = nearest * exp2(out[0, i])
         away = stretched - beam
         azimuth = (aside + cos * away) / (sin * math.sqrt(away * (2.0 - away)) + 1e-300)
         out[0, i] = away
-        out[1, i] = 2.0 * math.acos(min(max(azimuth, -1.0), 1.0)) * stretched
-        out[1, i] *= LN2 * span * rule[1, i]
+        out[1, i] *= 2.0 * LN2 * stretched * math.acos(min(max(azimuth, -1.0), 1.0))
+    return n
 
 
 @inlined
@@ -102,13 +116,15 @@ def rings(theta_0: float, slope: float, theta_obs: float, speed: float, out: Flo
 @compiled
 def arcs(
     theta: float, width: float, theta_obs: float, speed: float, rule: Floats, out: Floats
-) -> None:
-    """Fill in one ring's patches, which crowd toward the side that faces the observer."""
+) -> int:
+    """Fill in one ring's patches, which crowd toward the observer's side. Return their number."""
     nearest, sin = _versine(theta - theta_obs), math.sin(theta)
     around = sin * math.sin(theta_obs)
     scale = math.sqrt((2.0 * nearest + (_BEAM / speed) ** 2) / (around + 1e-9))
     span = _asinh(np.pi / scale)
-    for i in range(rule.shape[1]):
-        grown = exp2(span * rule[0, i])
+    n = _cells(span, rule, out)
+    for i in range(n):
+        grown = exp2(out[0, i])
         out[0, i] = nearest + around * _versine(0.5 * scale * (grown - 1.0 / grown))
-        out[1, i] = scale * (grown + 1.0 / grown) * LN2 * span * rule[1, i] * sin * width
+        out[1, i] *= scale * (grown + 1.0 / grown) * LN2 * sin * width
+    return n

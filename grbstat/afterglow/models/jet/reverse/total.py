@@ -40,28 +40,34 @@ class Grid(NamedTuple):
     ----------
     knots
         A multiple of the fewest knots in a history.
-    circles
-        The patches of a top hat.
-    rings, arcs
-        The rings of a structured jet, and the patches in each.
+    circles, arcs
+        The widest step between patches (in octaves) and their least number, across a top hat and
+        around a ring of a structured jet.
+    rings
+        The number of those rings.
     farthest
         The counter-jet counts if its core comes within this angle of the line of sight.
     """
 
     knots: int
-    circles: int
+    circles: tuple[float, float]
+    arcs: tuple[float, float]
     rings: int
-    arcs: int
     farthest: float
 
 
-GRIDS = {"table": Grid(1, 10, 14, 4, 2.0), "direct": Grid(8, 256, 160, 24, math.inf)}
+GRIDS = {
+    "table": Grid(1, (1.1, 5), (1.2, 2), 18, 2.0),
+    "direct": Grid(8, (0.02, 64), (0.2, 20), 160, math.inf),
+}
+#: More than the octaves that any jet's patches span.
+_WIDEST_SPAN = 40.0
 
 
 @cache
 def _arrays(grid: Grid, k: float, is_top_hat: bool) -> tuple[Floats, Singles, Floats]:
     options = np.array([k, 0 if is_top_hat else grid.rings, grid.farthest])
-    rule = patches.rule(grid.circles if is_top_hat else grid.arcs)
+    rule = np.array(grid.circles if is_top_hat else grid.arcs, float)
     return options, ejecta.knots(k, grid.knots), rule
 
 
@@ -104,9 +110,9 @@ def _evaluate(
     out: Floats,
 ) -> None:
     time, axis, units = _scale(burst, options[_K], state)
-    n, n_rings, patch = len(knots), int(options[_N_RINGS]), np.empty_like(rule)
+    n, n_rings, most = len(knots), int(options[_N_RINGS]), int(_WIDEST_SPAN / rule[0] + rule[1])
     history, own = np.empty((ejecta.N_ROWS, n), np.float32), np.empty((light.N_SEEN, n), np.float32)
-    seen = np.empty((rule.shape[1], light.N_SEEN, n), np.float32)
+    patch, seen = np.empty((2, most)), np.empty((most, light.N_SEEN, n), np.float32)
     theta_0, view = burst[THETA_0], radiation.viewing_angle(burst[THETA_OBS])
     n_sides = 2 if np.pi - view - theta_0 * (2.0 if n_rings else 1.0) < options[_FARTHEST] else 1
     ring = np.zeros((2, max(n_rings, 1)))
@@ -122,11 +128,11 @@ def _evaluate(
         for side in range(n_sides):
             angle = np.pi - view if side else view
             if n_rings:
-                patches.arcs(ring[0, i], ring[1, i], angle, speed, rule, patch)
+                count = patches.arcs(ring[0, i], ring[1, i], angle, speed, rule, patch)
             else:
-                patches.circles(min(theta_0, np.pi / 2), angle, speed, rule, patch)
-            light.observe(history, own, patch, time + crossing, seen)
-            light.shine(seen, burst[P], points)
+                count = patches.circles(min(theta_0, np.pi / 2), angle, speed, rule, patch)
+            light.observe(history, own, patch, time + crossing, seen[:count])
+            light.shine(seen[:count], burst[P], points)
     total = points[light.FLUX]
     for j in range(0, len(total), WIDTH):
         store(total, j, log2_single(load(total, j)) * (1.0 / LOG2_10))
