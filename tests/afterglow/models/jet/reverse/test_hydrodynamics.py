@@ -1,8 +1,8 @@
 """The solved shell beside spherical relativistic hydrodynamics, which also settles a difference.
 
-That is a Lagrangian Godunov scheme with a fitted forward shock, and an equation of state that passes
-from γ = 5/3 to 4/3. It shares nothing with the package but the units: c = 1, E_iso = 1, and a
-density of r**-k.
+That is a Lagrangian Godunov scheme with a fitted forward shock, and an equation of state that
+passes from γ = 5/3 to 4/3. It shares nothing with the package but the units: c = 1, E_iso = 1, and
+a density of r**-k.
 """
 
 import math
