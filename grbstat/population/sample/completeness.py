@@ -32,7 +32,7 @@ def logistic(
     `slopes` is their gradient, and the parameters are `offset` from normal priors of width `sd`.
     """
     chance = expit(log_odds)
-    value = weights @ (is_missing * log_odds - np.logaddexp(0, log_odds))
+    value = float(weights @ (is_missing * log_odds - np.logaddexp(0, log_odds)))
     gradient = (weights * (is_missing - chance)) @ slopes
     information = (slopes.T * (weights * chance * (1 - chance))) @ slopes + np.diag(sd**-2.0)
     return value - np.sum((offset / sd) ** 2) / 2, gradient - offset / sd**2, information

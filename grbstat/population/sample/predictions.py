@@ -173,7 +173,9 @@ class _Calibration:
         expected, offset = self._expected(chances), parameters - self._centre
         value = np.log(chances[np.arange(len(chances)), self._cells]).sum()
         pairs = np.tensordot(covariates[:, :, None] * covariates[:, None], chances, (0, 0))
-        squares = np.tensordot(np.einsum("pqg,qrg->prg", features, pairs), features, [(1, 2)] * 2)
+        squares = np.tensordot(
+            np.einsum("pqg,qrg->prg", features, pairs), features, ((1, 2), (1, 2))
+        )
         return (
             value - self._precision @ offset**2 / 2,
             (self._own - expected).sum(axis=0) - self._precision * offset,

@@ -128,7 +128,7 @@ def _weights(
     """Return `Sample.weights` and `Sample.counts_as`, such that completeness applies once."""
     has_level = settings["completeness"] is not None
     if "weights" not in bursts:
-        return None, is_covered * 1.0 if has_level else np.ones(len(drawn))
+        return None, (is_covered | (not has_level)).astype(float)
     weights = bursts["weights"]
     if (drawn & is_covered).any() and not np.ptp(weights[is_covered]) == 0:
         raise InputError(
@@ -138,7 +138,7 @@ def _weights(
     if blank := np.sum(np.isnan(weights) & is_covered):
         raise InputError(f"Every burst with a redshift needs a weight, and {blank} have none.")
     weights = np.nan_to_num(weights, nan=1.0)
-    return weights, is_covered * (1.0 if has_level else weights)
+    return weights, np.where(is_covered, 1.0 if has_level else weights, 0.0)
 
 
 def _require_enough(sample: Sample, notes: list[str]) -> None:
