@@ -32,7 +32,7 @@ from grbstat.storage import atomic
 
 #: Numbers of opening angles and viewing angles, by structure, and of times, by medium. The shock's
 #: state, the image and a power-law jet's spectrum take every other time.
-_ANGLES = {"tophat": (22, 37), "gaussian": (14, 28), "powerlaw": (10, 20)}
+_ANGLES = {"tophat": (22, 37), "gaussian": (14, 28), "powerlaw": (9, 20)}
 _N_TIMES = {"ism": 113, "wind": 121}
 _N_SLOPES = 4
 #: How many times at each end make up the power laws outside the table.
@@ -98,11 +98,13 @@ def _one_jet(
         _invert(lambda x: place(kind, theta_0, x, slope)[2], view, 0.0, np.pi / 2)
         for view in np.linspace(0.0, 1.0, n_views)
     ]
+    # A power-law jet has no edge to resolve, and four times the nodes.
+    seen_from = partial(surface, blast, earliest=times[0], resolution=0.7 if slope else 1.0)
     if is_spectrum:
-        return np.array([fit_features(surface(blast, view, times[0]), times) for view in views])
+        return np.array([fit_features(seen_from(view), times) for view in views])
     # The centroid's offset is stored over sin θ_obs, so the first view is just off the axis.
     views[0] = 0.1 * views[1] * min(1.0, theta_0 / views[1])
-    return np.array([mean_features(surface(blast, v, times[0]), times, np.sin(v)) for v in views])
+    return np.array([mean_features(seen_from(view), times, np.sin(view)) for view in views])
 
 
 def _invert(function: Callable[[float], float], value: float, low: float, high: float) -> float:

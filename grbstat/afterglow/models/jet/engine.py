@@ -23,7 +23,7 @@ NEUTRAL = (math.inf, 1.0, 1.0, 0.0, 0.0)
 
 
 class Engine(NamedTuple):
-    """Γ_0, and the scaled times between which the supplied energy grows as T**index."""
+    """`coasting_lorentz`, and the scaled times between which the supply grows as T**index."""
 
     lorentz: float = math.inf
     start: float = 1.0
@@ -38,6 +38,16 @@ class Engine(NamedTuple):
 
 #: All the energy goes to the shock at once.
 IMPULSE = Engine()
+
+
+@inlined
+def coasting_lorentz(burst: Floats, k: float) -> float:
+    """Return the Lorentz factor of the gas ahead of coasting ejecta.
+
+    In a uniform medium it rises by a quarter from the shock to the ejecta. The factor here gives
+    the light of that exact solution (Blandford & McKee 1976). In a wind the gas moves as one.
+    """
+    return 1.0 + (burst[GAMMA_0] - 1.0) / (1.11 if k == 0.0 else 1.0)
 
 
 @inlined

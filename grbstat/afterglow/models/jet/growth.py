@@ -24,22 +24,31 @@ from grbstat.afterglow.compiled.lanes import (
     store,
 )
 from grbstat.afterglow.models.jet.archive import Table
-from grbstat.afterglow.models.jet.engine import GAMMA_0, INDEX, T_START, T_STOP
+from grbstat.afterglow.models.jet.engine import GAMMA_0, INDEX, T_START, T_STOP, coasting_lorentz
 from grbstat.afterglow.models.jet.lookup import reduce
 from grbstat.afterglow.models.jet.points import Singles
 from grbstat.afterglow.models.jet.state import AXIS_LAG, AXIS_SPEED, DOPPLER, FIELD, SPEED
 from grbstat.arrays import Floats
 
-#: The rows of a course: log2 of the nodes' times, their places on the tables' time axis, and log2
-#: of the shares of E_iso that are in the shock and that have been supplied. The last three run from
-#: 0 to 1: how far the jet coasts, how far it is being fed, and how far we are within its beam.
-TIME, PLACE, SHARE, _SUPPLIED, _COASTING, _FED, _BEAMED = range(7)
-N_COURSE = 7
+#: The rows of a course: log2 of the nodes' times, their places on the tables' time axis, log2 of
+#: the shares of E_iso that are in the shock and that have been supplied, and from 0 to 1 how far
+#: the observer is within the beam of a coasting shock.
+TIME, PLACE, SHARE, _SUPPLIED, COASTING = range(5)
+N_COURSE = 5
 _ITERATIONS = 4
 #: Room for one clock's nodes in time.
 _RUN = 64
 
-TUNING = {"ism": (0.0,) * 24, "wind": (0.0,) * 24}
+#: A shock that gains energy lags differently behind light, and shows a different part of itself.
+#: These constants, all log2, make up for that; ``benchmarks/jet_growth.py`` fits them to the direct
+#: method. The first four add to the first four features while it coasts. Then come pairs of a
+#: constant and a factor on δ/Γ: for its squared speed, for its lag, and for the lag's change with
+#: log2(1 + index).
+TUNING = {
+    "ism": (-0.17, 0.42, 0.37, 0.46, -0.11, -0.55, -0.37, 1.88, 1.35, -0.63),
+    "wind": (-0.09, -0.61, 0.56, 2.2, -0.45, -0.93, 1.52, 0.46, 1.67, -1.37),
+}
+_SPEED, _LAG, _LAG_PER_INDEX = 4, 6, 8
 
 
 def clocks(state: Table) -> Table:
@@ -61,17 +70,34 @@ def _read(run: Pointer, cell: Lanes, place: Lanes) -> tuple[Lanes, Lanes]:
 
 
 @fused
-def _ramp(x: Lanes, reach: float) -> tuple[Lanes, Lanes]:
-    """Return max(x, 0), rounded over ± `reach`, and its slope."""
-    s = min(max(x * (0.5 / reach) + 0.5, 0.0), 1.0)
-    return max(x - reach, 0.0) + s * s * s * (2.0 - s) * reach, s * s * (3.0 - 2.0 * s)
+def _ramp(x: Lanes) -> Lanes:
+    """Return max(x, 0), rounded between −1 and 1."""
+    s = min(max(0.5 * x + 0.5, 0.0), 1.0)
+    return max(x - 1.0, 0.0) + s * s * s * (2.0 - s)
+
+
+@fused
+def _supplied(lag: Lanes, feedback: Lanes, old: Lanes, index: float, span: float) -> Lanes:
+    """Return log2 of the share that has been supplied.
+
+    `lag` is log2 of T/T_stop at the `old` share, and falls by `feedback` for each unit more.
+    """
+    lag, damping = lag + feedback * old, 1.0 + index * feedback
+    return index * ((_ramp(lag + span * damping) - _ramp(lag)) / damping - span)
+
+
+@fused
+def _unspent(excess: Lanes) -> tuple[Lanes, Lanes]:
+    """Return −log2(1 − Γ/Γ_0) and its slope in `excess`, log2 of (Γ/Γ_0)² / (1 − Γ/Γ_0)."""
+    q = exp2_single(min(0.5 * excess - 1.0, 60.0))
+    root = sqrt(1.0 + q * q)
+    return 2.0 * log2_single(q + root), q / root
 
 
 @compiled
 def follow(
     clocks: Table,
     mixture: Singles,
-    count: int,
     work: Pointer,
     burst: Floats,
     axis: tuple[float, float, float, float, int],
@@ -91,44 +117,32 @@ def follow(
     coasts, index = burst[GAMMA_0] < math.inf, burst[INDEX]
     if not coasts and index == 0.0:
         return
-    reduce(at(clocks, 0), 3 * _RUN, at(mixture, 0), count, work, 3 * _RUN)
-    length, fastest = 1.0 / (3.0 - k), log2(burst[GAMMA_0] ** 2 - 1.0)
-    start, stop = log2(burst[T_START]) - time, log2(burst[T_STOP]) - time
+    reduce(clocks, at(mixture, 0), 0, 3 * _RUN, work)
+    length, fastest = 1.0 / (3.0 - k), log2(coasting_lorentz(burst, k) ** 2 - 1.0)
+    stop, span = log2(burst[T_STOP]) - time, log2(burst[T_STOP] / burst[T_START])
+    later = tuning[_LAG] + log2(1.0 + index) * tuning[_LAG_PER_INDEX] - stop
+    later_in_beam = tuning[_LAG + 1] + log2(1.0 + index) * tuning[_LAG_PER_INDEX + 1]
     for _ in range(_ITERATIONS):
         for j in range(0, n, WIDTH):
             place, share = load(course, PLACE * n + j), load(course, SHARE * n + j)
             supplied, old = load(course, _SUPPLIED * n + j), share
             cell = min(max(floor(place), 0.0), n_times - 2.0)
-            speed, slowing = _read(work, cell, place)
-            pace = max(slowing * (-density * length), 0.15)
+            beamed = _read(at(work, 2 * _RUN), cell, min(max(place, 0.0), n_times - 1.0))[0]
+            more = share * 0.0
             if index > 0.0:
                 lag, ageing = _read(at(work, _RUN), cell, place)
-                feedback = index * length * max(ageing * density - 1.0, 0.0)
-                lag = (index * (lag + length * share - stop) + feedback * supplied) / (
-                    1.0 + feedback
-                )
-                (late, after), (early, begun) = (
-                    _ramp(lag, 0.5),
-                    _ramp(lag - index * (start - stop), 0.5),
-                )
-                more = index * (start - stop) + early - late - supplied
-                share, supplied, speed = share + more, supplied + more, speed + pace * more
+                lag = lag + length * share + (later + later_in_beam * beamed)
+                feedback = length * max(ageing * density - 1.0, 0.0)
+                more = _supplied(lag, feedback, supplied, index, span) - supplied
+                share, supplied = share + more, supplied + more
                 store(course, _SUPPLIED * n + j, supplied)
-                store(course, _FED * n + j, begun - after)
-            if coasts:
-                # With all that was supplied the shock would be 2q times as fast as the ejecta.
-                q = exp2_single(min(0.5 * (speed + supplied - share - fastest) - 1.0, 60.0))
-                root = sqrt(1.0 + q * q)
-                coasting = q / root
-                miss = share - supplied + 2.0 * log2_single(q + root)
-                share = min(share - miss / (1.0 + coasting * (pace - 1.0)), supplied)
-                store(course, _COASTING * n + j, coasting)
+            if coasts:  # One step of Newton's method.
+                speed, slowing = _read(work, cell, place)
+                pace = max(slowing * (-density * length), 0.15)
+                speed = speed + pace * more + tuning[_SPEED + 1] * beamed
+                unspent, slope = _unspent(speed + supplied - share + (tuning[_SPEED] - fastest))
+                miss = share - supplied + unspent
+                share = min(share - miss / (1.0 + slope * (pace - 1.0)), supplied)
+                store(course, COASTING * n + j, slope * beamed)
             store(course, SHARE * n + j, share)
             store(course, PLACE * n + j, place + (old - share) * (density * length))
-
-
-@fused
-def correction(course: Singles, j: int, tuning: Pointer, row: int) -> Lanes:
-    """Return what a growing energy adds to one of the first four features, at eight nodes."""
-    n = course.shape[1]
-    return tuning[row] * load(course, _COASTING * n + j)

@@ -1,16 +1,18 @@
-"""What one quotes of a model: its break frequencies, its peak flux and its jet break."""
+"""What one quotes of a model: its break frequencies, its peak flux and its break times."""
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from grbstat.afterglow.compiled.fastmath import compiled
 from grbstat.afterglow.models.jet import spectrum
+from grbstat.afterglow.models.jet.engine import GAMMA_0, INDEX, T_STOP, log2_supplied
 from grbstat.afterglow.models.jet.medium import Medium
 from grbstat.afterglow.models.jet.radiation import THETA_0, THETA_OBS, scales, viewing_angle
-from grbstat.afterglow.models.jet.sphere import time_of
+from grbstat.afterglow.models.jet.sphere import inlined_time_of
 from grbstat.arrays import Floats
 
 
@@ -48,18 +50,28 @@ def log2_breaks(features: Floats, p: float) -> Floats:
 
 
 @compiled
-def _time_units(rows: Floats, k: float) -> tuple[Floats, Floats]:
-    times, angles = np.empty(len(rows)), np.empty(len(rows))
-    for i, values in enumerate(rows):
-        times[i] = 2.0 ** scales(values, k)[0]
-        angles[i] = values[THETA_0] + viewing_angle(values[THETA_OBS])
-    return times, angles
+def _observed_when(burst: Floats, speed: float, medium: Medium) -> float:
+    """Return the last rest-frame time R / 4Γ²c at which a Blandford-McKee Γ has this value."""
+    length = 1.0 / (3.0 - medium.k)
+    final = scales(burst, medium.k)[0] + math.log2(inlined_time_of(speed, medium) / (4 * speed**2))
+    # With the energy supplied by then, that time is earlier by a factor (t / t_stop)^power.
+    power, time = length * burst[INDEX], math.log2(burst[T_STOP])
+    if final < time:
+        time = (final - power * time) / (1.0 - power) if power < 1.0 else -math.inf
+    return 2.0 ** (final + length * log2_supplied(burst, time))
 
 
-def jet_break(values: Floats, medium: Medium) -> Floats:
-    """Return the rest-frame time R / 4Γ²c at which a Blandford-McKee Γ is 1 / (θ_0 + θ_obs).
+@compiled
+def break_times(bursts: Floats, medium: Medium) -> tuple[Floats, Floats]:
+    """Return the rest-frame times of the deceleration and of the jet break, for each burst.
 
-    `values` is a vector of parameters, or rows of them.
+    They are when a Blandford-McKee Γ falls to Γ_0 and to 1 / (θ_0 + θ_obs). A jet whose edge is in
+    view from the start breaks as it decelerates.
     """
-    unit, angle = _time_units(np.atleast_2d(values), medium.k)
-    return (unit * time_of(1.0 / angle, medium) * angle**2 / 4.0).reshape(values.shape[:-1])
+    slowing, breaking = np.zeros(len(bursts)), np.empty(len(bursts))
+    for i, burst in enumerate(bursts):
+        if burst[GAMMA_0] < math.inf:
+            slowing[i] = _observed_when(burst, burst[GAMMA_0], medium)
+        speed = 1.0 / (burst[THETA_0] + viewing_angle(burst[THETA_OBS]))
+        breaking[i] = max(_observed_when(burst, speed, medium), slowing[i])
+    return slowing, breaking

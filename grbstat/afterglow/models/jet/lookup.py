@@ -56,29 +56,28 @@ def aligned(values: Singles) -> Singles:
 
 
 @compiled
-def mix(table: Table, structure: int, burst: Floats, mixture: Singles) -> tuple[int, float]:
-    """Fill `mixture` for this jet. Return its number of entries, and log2 of the jet's size."""
+def mix(table: Table, structure: int, burst: Floats, mixture: Singles) -> float:
+    """Fill `mixture` for this jet, and return log2 of the jet's size."""
     n_slopes, n_openings, n_views, _, _ = table.shape
     slope, opening, view, size = place(structure, burst[THETA_0], burst[THETA_OBS], burst[SLOPE])
     sheet, between = stencil(slope, n_slopes) if n_slopes > 1 else (0, (1.0, 0.0, 0.0, 0.0))
     (row, across), (column, along) = stencil(opening, n_openings), stencil(view, n_views)
-    count = 0
     for s in range(min(n_slopes, 4)):
         for i in range(4):
-            entry = at(mixture, count * _ENTRY)
+            entry = at(mixture, (4 * s + i) * _ENTRY)
             entry[0] = ((sheet + s) * n_openings + row + i) * n_views + column
             for j in range(4):
                 entry[1 + j] = between[s] * across[i] * along[j]
-            count += 1
-    return count, size
+    return size
 
 
 @fused
-def reduce(source: Pointer, run: int, mixture: Pointer, count: int, out: Pointer, n: int) -> None:
-    """Fill `n` numbers of `out` with the mixture of runs that lie `run` apart from `source` on."""
+def reduce(table: Table, mixture: Pointer, start: int, n: int, out: Pointer) -> None:
+    """Fill `out` with the mixture of the table's runs: `n` of their numbers, from `start` on."""
+    source, run = at(table, start), table.shape[-2] * table.shape[-1]
     for j in range(0, n, WIDTH):
         store(out, j, 0.0)
-    for i in range(count):
+    for i in range(4 * min(table.shape[0], 4)):
         entry = at(mixture, i * _ENTRY)
         a, u, v, w, x = at(source, int(entry[0]) * run), entry[1], entry[2], entry[3], entry[4]
         b, c, d = at(a, run), at(a, 2 * run), at(a, 3 * run)
@@ -88,9 +87,7 @@ def reduce(source: Pointer, run: int, mixture: Pointer, count: int, out: Pointer
 
 
 @fused
-def look_up(
-    table: Table, mixture: Pointer, count: int, places: Pointer, n: int, work: Pointer
-) -> None:
+def look_up(table: Table, mixture: Pointer, places: Pointer, n: int, work: Pointer) -> None:
     """Fill `work` with the features (n, n_features) at `places`, which count the nodes in time.
 
     It needs room for n + n_times + 5 rows of features. Power laws go on outside the table.
@@ -105,7 +102,7 @@ def look_up(
     first = min(max(int(low), 1), n_times - 3) - 1
     end = min(max(int(high), 1), n_times - 3) + 3
     nodes, length = at(work, n * width), (end - first) * width
-    reduce(at(table, first * width), n_times * width, mixture, count, nodes, length)
+    reduce(table, mixture, first * width, length, nodes)
     spare = at(nodes, length)
     for j in range(0, n, WIDTH):
         inside = min(max(load(places, j), 1.0), n_times - 2.0)

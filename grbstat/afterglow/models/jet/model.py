@@ -14,10 +14,12 @@ from numpy.typing import ArrayLike
 from grbstat.afterglow.compiled.program import Step
 from grbstat.afterglow.models.component import Component, Sum
 from grbstat.afterglow.models.frame import DISTANCE, STRETCH, Frame
-from grbstat.afterglow.models.jet import derived, emission, parameters, table
+from grbstat.afterglow.models.jet import derived, emission, image, parameters, table
 from grbstat.afterglow.models.jet.electrons import energy_budget
-from grbstat.afterglow.models.jet.landmarks import Breaks, jet_break, log2_breaks
+from grbstat.afterglow.models.jet.image import Image
+from grbstat.afterglow.models.jet.landmarks import Breaks, break_times, log2_breaks
 from grbstat.afterglow.models.jet.medium import MEDIA
+from grbstat.afterglow.models.jet.parameters import to_bursts
 from grbstat.afterglow.models.jet.radiation import THETA_0, P
 from grbstat.afterglow.models.jet.reverse import ReverseShock
 from grbstat.afterglow.models.jet.shock import Shock, row_units
@@ -180,13 +182,14 @@ class Jet(Component):
     def derived(self) -> dict[str, Parameter]:
         if self.reverse_shock:
             return self._both_shocks.derived
-        return derived.quantities(MEDIA[self.medium])
+        return derived.quantities(MEDIA[self.medium], self.coasting)
 
     def derive(self, samples: Mapping[str, Floats], frame: Frame) -> dict[str, Floats]:
         if self.reverse_shock:
             return self._both_shocks.derive(samples, frame)
         z = samples["z"] if frame.is_fitted else frame.z
-        return derived.derive(samples, MEDIA[self.medium], self.structure, z)
+        found = derived.derive(samples, MEDIA[self.medium], self.structure, z)
+        return {name: found[name] for name in self.derived}
 
     def settings(self) -> dict[str, Any]:
         """Return plain data from which ``Jet(**settings)`` makes an equal jet."""
@@ -262,4 +265,23 @@ class Jet(Component):
         values, frame = self._one_burst(parameters)
         if self.structure == "tophat" and values[THETA_0] >= math.pi / 2:
             return math.inf
-        return float((1.0 + frame.z) * jet_break(values, MEDIA[self.medium]))
+        bursts = to_bursts(dict(zip(self.parameters, values, strict=True)), frame.z)
+        return float((1.0 + frame.z) * break_times(bursts, MEDIA[self.medium])[1][0])
+
+    def image(self, t: ArrayLike, nu: ArrayLike, **parameters: Any) -> Image:
+        """Return the centroid's `offset`, and the image's `size_along` and `size_across` [mas].
+
+        The sizes are standard deviations. They are of the forward shock's light, unabsorbed.
+        """
+        values, frame = self._one_burst(parameters)
+        times, frequencies = positive_arrays(t=(t, "s"), nu=(nu, "Hz"))
+        nodes = Nodes(times.ravel(), frequencies.ravel(), frame, frame.state())
+        out = np.empty((3, times.size))
+        for step in self.image_steps(nodes, values, out) if times.size else ():
+            step()
+        return Image(*out.reshape(3, *times.shape))
+
+    def image_steps(self, nodes: Nodes, values: Floats, out: Floats) -> list[Step]:
+        """Return the steps that fill `out` (3, n_points) with the fields of an `Image`."""
+        fill, burst = parameters.to_burst(self.parameters, values, nodes.state)
+        return [fill, *image.steps(self.medium, self.structure, self.method, nodes, burst, out)]

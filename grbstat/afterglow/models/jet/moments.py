@@ -7,10 +7,12 @@ import math
 import numpy as np
 
 from grbstat.afterglow.compiled.fastmath import compiled, exp2, log2
+from grbstat.afterglow.models.jet.medium import Medium
+from grbstat.afterglow.models.jet.radiation import P, scales, units
 from grbstat.afterglow.models.jet.shell import NU_C, NU_M, POWER
 from grbstat.afterglow.models.jet.spectrum import P_PIVOT
-from grbstat.afterglow.models.jet.state import FIELD, RADIUS
-from grbstat.afterglow.models.jet.surface import Surface
+from grbstat.afterglow.models.jet.state import FIELD, N_STATE, RADIUS, describe
+from grbstat.afterglow.models.jet.surface import Surface, observe, prepare
 from grbstat.arrays import Floats
 
 #: The tables hold three moments for each of three parts of the spectrum: below ν_m, between ν_m
@@ -50,3 +52,24 @@ def tabulated_moments(
         out[3 * part] = offset / (exp2(radius) * sine)
         out[3 * part + 1], out[3 * part + 2] = log2(along) - radius, log2(across) - radius
     return out
+
+
+def direct_moments(medium: Medium, structure: str, burst: Floats, t: Floats, nu: Floats) -> Floats:
+    """Return the moments (3, n) in cm, at rest-frame times and frequencies."""
+    order, out = np.argsort(t), np.empty((3, len(t)))
+    pieces, times = prepare(medium, structure, burst, t[order])
+    seen, state = np.empty((8, len(pieces.row))), np.empty((N_STATE, len(pieces.row)))
+    _, _, unit_m, unit_c, _ = scales(burst, medium.k)
+    for i, time in zip(order, times, strict=True):
+        observe(pieces, time, seen)
+        describe(pieces, time, seen, state)
+        x = math.log2(nu[i])
+        light = seen[POWER] + sharp(x - unit_m - seen[NU_M], x - unit_c - seen[NU_C], burst[P])
+        out[:, i] = moments(pieces, state[RADIUS - FIELD], light)
+    return out * 2.0 ** units(burst, medium.k)[0]
+
+
+def sharp(above_m: Floats, above_c: Floats, p: float) -> Floats:
+    """Return log2 of a piece's light over its peak, from log2 of ν/ν_m and of ν/ν_c."""
+    rise = np.minimum(np.maximum(above_m, above_c), 0.0) / 3.0
+    return rise - 0.5 * (np.maximum(above_c, 0.0) + (p - 1.0) * np.maximum(above_m, 0.0))

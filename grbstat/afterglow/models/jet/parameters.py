@@ -6,9 +6,10 @@ The default priors are Table 5 of Aksulu et al. (2020), with their ξ_N.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -92,6 +93,15 @@ def to_burst(names: Iterable[str], values: Floats, state: Floats) -> tuple[Step,
     places = _places(tuple(names))
     burst = np.array([0.0] * len(TOP_HAT) + [*engine.NEUTRAL])
     return Step(_fill, values, places, state, burst), burst
+
+
+def to_bursts(samples: Mapping[str, Any], z: Any) -> Floats:
+    """Return a `burst` for each sample of the parameters, as rows."""
+    absent = dict(zip(BURST[len(TOP_HAT) :], engine.NEUTRAL, strict=True))
+    columns = np.broadcast_arrays(*(samples.get(name, absent.get(name)) for name in BURST))
+    rows = np.column_stack(columns)
+    rows[:, [engine.T_START, engine.T_STOP]] /= np.reshape(1.0 + z, (-1, 1))
+    return rows
 
 
 @cache

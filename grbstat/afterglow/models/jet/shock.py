@@ -14,7 +14,7 @@ from grbstat.afterglow.models.frame import DISTANCE, STRETCH
 from grbstat.afterglow.models.jet import growth
 from grbstat.afterglow.models.jet.archive import FOLDER, Table
 from grbstat.afterglow.models.jet.grid import TIMES
-from grbstat.afterglow.models.jet.growth import PLACE, SHARE, TIME
+from grbstat.afterglow.models.jet.growth import COASTING, PLACE, SHARE, TIME
 from grbstat.afterglow.models.jet.lookup import MIXTURE, aligned, joined, look_up, mix
 from grbstat.afterglow.models.jet.medium import MEDIA
 from grbstat.afterglow.models.jet.points import Singles, arrange, rows_at_points
@@ -47,7 +47,7 @@ class Shock:
         folder: Path = FOLDER,
     ) -> None:
         times, self.blocks, self.places = arrange(nodes.t, nodes.nu)
-        table, clocks, self.plan = _constants(medium, structure, folder)
+        table, clocks, self.plan = constants(medium, structure, folder)
         self.rows = np.zeros((n_rows, len(times)), np.float32)
         self.course = np.zeros((growth.N_COURSE, len(times)), np.float32)
         self.course[TIME] = times
@@ -62,7 +62,8 @@ class Shock:
 
 
 @cache
-def _constants(medium: str, structure: str, folder: Path) -> tuple[Table, Table, Floats]:
+def constants(medium: str, structure: str, folder: Path) -> tuple[Table, Table, Floats]:
+    """Return the table, its clocks, and the numbers that the compiled code needs with them."""
     table, k = joined(medium, structure, ("", "_state"), folder), MEDIA[medium].k
     start, end = TIMES[k]
     plan = np.array([k, STRUCTURES.index(structure), start, end - start, *growth.TUNING[medium]])
@@ -90,13 +91,13 @@ def _evaluate(
 ) -> None:
     k, n, n_times = plan[_K], rows.shape[1], table.shape[-2]
     unit = row_units(burst, k)
-    count, size = mix(table, int(plan[_STRUCTURE]), burst, work)
+    size = mix(table, int(plan[_STRUCTURE]), burst, work)
     density = (n_times - 3) / plan[_SPAN]
     shift = 1.0 - density * (plan[_START] + unit[-1] + state[STRETCH] + 2.0 * size / (3.0 - k))
     tuning, found = at(plan, _TUNING), at(work, MIXTURE)
     axis = (density, shift, unit[-1], k, n_times)
-    growth.follow(clocks, work, count, found, burst, axis, tuning, course)
-    look_up(table, at(work, 0), count, at(course, PLACE * n), n, found)
+    growth.follow(clocks, work, found, burst, axis, tuning, course)
+    look_up(table, at(work, 0), at(course, PLACE * n), n, found)
 
     # How each unit grows with the energy, at a fixed medium (see `radiation.scales`).
     length = 1.0 / (3.0 - k)
@@ -113,7 +114,7 @@ def _evaluate(
             place, slope = SLOPED[i] * n + j, pick(at(here, N_FEATURES + i), _FEATURES)
             store(rows, place, load(rows, place) + excess * slope)
         for row in range(4):
-            gain = powers[row] * share + growth.correction(course, j, tuning, row)
+            gain = powers[row] * share + tuning[row] * load(course, COASTING * n + j)
             store(
                 rows, row * n + j, load(rows, row * n + j) + gain + (unit[row] + flux * (row == 0))
             )

@@ -35,6 +35,9 @@ def time_of(lorentz: Any, medium: Medium) -> Any:
     return (index / (4.0 * np.pi * medium.blandford_mckee * lorentz**2)) ** (1.0 / index)
 
 
+inlined_time_of = inlined(time_of)
+
+
 def sphere(t: Floats | float, energy: Floats, medium: Medium) -> tuple[Floats, Floats, Floats]:
     """Return the mass per steradian, the radius and the lag t − R at lab time `t`.
 

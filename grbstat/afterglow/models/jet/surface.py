@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from grbstat.afterglow.compiled.fastmath import compiled, exp2, log2
 from grbstat.afterglow.models.jet import shell
 from grbstat.afterglow.models.jet.dynamics import END, FASTEST, Blast, solve
-from grbstat.afterglow.models.jet.engine import GAMMA_0, NEUTRAL, Engine
+from grbstat.afterglow.models.jet.engine import GAMMA_0, NEUTRAL, T_START, Engine, coasting_lorentz
 from grbstat.afterglow.models.jet.medium import Medium
 from grbstat.afterglow.models.jet.radiation import THETA_0, THETA_OBS, scales, viewing_angle
 from grbstat.afterglow.models.jet.shell import (
@@ -61,7 +61,9 @@ def prepare(
 ) -> tuple[Surface, Floats]:
     """Return a jet's pieces and the scaled times, for rest-frame times in rising order."""
     unit = 2.0 ** scales(burst, medium.k)[0]
-    lorentz, start, stop, index, slope = burst[GAMMA_0:].tolist() or NEUTRAL
+    burst = np.r_[burst, NEUTRAL[len(burst) - GAMMA_0 :]]
+    start, stop, index, slope = burst[T_START:].tolist()
+    lorentz = float(coasting_lorentz.py_func(burst, medium.k))
     injection = (start / unit, stop / unit, index) if start < stop and index else ()
     engine = Engine(lorentz if lorentz < FASTEST else math.inf, *injection)
     times = t / unit
