@@ -3,8 +3,11 @@
 Run ``python benchmarks/jet_peers.py`` with GRBSTAT_DATA set and VegasAfterglow installed. For each
 effect it compares log10(flux with / flux without) with VegasAfterglow's (adiabatic, no spreading),
 inside the cone and before the jet break, wherever that exceeds 0.1 dex. Errors are in dex, as
-median / 90th percentile.
+median / 90th percentile. The image is compared with jetsimpy's, as relative errors.
 """
+
+import os
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -94,9 +97,24 @@ def spread(errors: pd.Series) -> str:
     return f"{errors.abs().median():.3f} / {errors.abs().quantile(0.9):.3f}"
 
 
+def images() -> pd.DataFrame:
+    """Return our centroids and sizes over jetsimpy's, less 1, off the axis before 500 days."""
+    curves = pd.read_csv(Path(os.environ["GRBSTAT_DATA"], "boxfit", "jetsimpy_curves.csv"))
+    merger = {"E_iso": 5e52, "n_0": 1e-3, "p": 2.15, "eps_B": 1e-6, "eps_e_bar": 0.013, "xi_N": 1}
+    found, seen = [], curves.fillna({"s": 0}).query("theta_obs > 0 and t_day < 500")
+    for (structure, core, slope, angle), rows in seen.groupby(list(curves)[:4]):
+        jet = Jet(0.0098, distance="40.7 Mpc", structure=structure, physics="boxfit")
+        given = merger | {"theta_0": core, "theta_obs": angle} | ({"slope": slope} if slope else {})
+        ours = np.transpose(jet.image(rows.t_day * 86400, 1e15, **given))
+        errors = ours / rows[["offset_mas", "sigma_x_mas", "sigma_y_mas"]] - 1
+        found.append(errors.assign(structure=structure))
+    return pd.concat(found).join(curves[["theta_c", "theta_obs", "t_day"]])
+
+
 if __name__ == "__main__":
     for effect in ("coasting", "injection"):
         for medium in ("ism", "wind"):
             rows = ratios(effect, medium)
             errors = {method: spread(rows[method] - rows.vegas) for method in ("direct", "table")}
             print(effect, medium, len(rows), "points", errors)
+    print(images().groupby("structure")[["offset_mas", "sigma_x_mas", "sigma_y_mas"]].agg(spread))

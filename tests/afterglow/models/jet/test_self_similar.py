@@ -1,7 +1,14 @@
-"""The light of Blandford & McKee's (1976) exact solutions with Γ² ∝ t^−m, from their equations."""
+"""Coasting beside Blandford & McKee's (1976) exact solutions, integrated from their equations.
+
+This settles what Γ_0 means: the Lorentz factor of the ejecta, not of the shock or the gas between.
+"""
 
 import numpy as np
+import pytest
 from scipy.integrate import solve_ivp
+
+from grbstat.afterglow import Jet
+from grbstat.afterglow.models.jet.radiation import scales
 
 
 def profiles(m, k, n=300):
@@ -49,3 +56,18 @@ def coasting_ratio(k, lorentz, arrival, slope, is_cooled=False):
     """Return the flux ahead of ejecta that coast at `lorentz`, over that of an impulse E = 1."""
     coasting = light(0, k, 2 * lorentz**2 / profiles(0, k)[-1], arrival, slope, is_cooled)
     return coasting / light(3 - k, k, (17 - 4 * k) / (8 * np.pi), arrival, slope, is_cooled)
+
+
+@pytest.mark.parametrize("method", ["table", "direct"])
+@pytest.mark.parametrize(("medium", "k", "tolerance"), [("ism", 0, 0.2), ("wind", 2, 0.35)])
+@pytest.mark.parametrize(
+    ("nu", "eps_B", "eps_e_bar", "segment"),
+    [(1e13, 1e-14, 100, (-1 / 3,)), (1e16, 1e-14, 1e-4, (0.7,)), (1e32, 0.01, 1e-4, (0.7, True))],
+)
+def test_coasting_light(method, medium, k, tolerance, nu, eps_B, eps_e_bar, segment, burst):
+    burst |= {"theta_0": 1.6, "E_iso": 1e55, "n_0": 1e-3, "eps_B": eps_B, "eps_e_bar": eps_e_bar}
+    jet = Jet(distance=1e28, medium=medium, method=method, physics="boxfit", coasting=True)
+    scaled = 30.0 / 2 ** scales(jet.vector(burst), float(k))[0]
+    ratio = jet.flux(30.0, nu, **burst, Gamma_0=100) / jet.flux(30.0, nu, **burst)
+    assert abs(np.log10(ratio / coasting_ratio(k, 100, scaled, *segment))) < tolerance
+    assert abs(np.log10(ratio / coasting_ratio(k, 125, scaled, *segment))) > tolerance
