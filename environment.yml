@@ -16,7 +16,7 @@ dependencies:
   - dynesty
   - george
   - jinja2
-  - joblib
+  - joblib>=1.5,<1.7
   - matplotlib-base
   - msgspec
   - numba
@@ -36,6 +36,7 @@ dependencies:
   - rpy2
   - r-base=4.5
   - r-arm
+  - r-digest
   - r-glmnet
   - r-jsonlite
   - r-mass
@@ -43,6 +44,7 @@ dependencies:
   - r-mice
   - r-optparse
   - r-readr
+  - r-stringi
   - r-superlearner
   - r-withr
   # Clusters
@@ -62,6 +64,7 @@ dependencies:
   - ipykernel
   - nbconvert-core
   - r-knitr
+  - r-rmarkdown
   - pip:
       # Filter curves, which conda-forge lacks
       - astro-sedpy

@@ -76,6 +76,7 @@ def afterglow() -> None:
 @click.option(
     "--screen-outliers/--no-screen-outliers", default=None, help="Discount lone outliers."
 )
+@click.option("--binning/--no-binning", default=None, help="Bin dense light curves.")
 @options.sampler
 @options.live_points
 @click.option("--seed", type=int, help="[default: drawn at random, and recorded]")

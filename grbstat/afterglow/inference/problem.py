@@ -16,6 +16,7 @@ from numpy.typing import ArrayLike
 
 from grbstat.afterglow.data import Photometry, read
 from grbstat.afterglow.data.parsers.positions import read_astrometry
+from grbstat.afterglow.inference.binning import Scatter, binned
 from grbstat.afterglow.inference.gp.general import GeorgeProcess
 from grbstat.afterglow.inference.gp.kernels import KERNELS, BandKernel, Kernel, find_kernel
 from grbstat.afterglow.inference.gp.points import DETECTION_SIGMA, Points, is_faint
@@ -28,7 +29,7 @@ from grbstat.afterglow.models.component import Component, Sum, record
 from grbstat.afterglow.models.galaxy import HOST_DUST, HostDust, HostLight
 from grbstat.afterglow.models.host import Host
 from grbstat.afterglow.models.rebuilding import rebuild
-from grbstat.arrays import Floats
+from grbstat.arrays import Floats, Mask
 from grbstat.errors import InputError
 
 #: The most points in a fit, and the most when george evaluates the likelihood.
@@ -64,6 +65,8 @@ class Problem:
         False keeps the bands blueward of Lyman α, whose absorption is not modelled.
     screen_outliers
         False keeps the stated error of a lone row that its neighbours contradict.
+    binning
+        False evaluates every point of a dense light curve, instead of means over 0.03 dex in time.
 
     Attributes
     ----------
@@ -95,6 +98,7 @@ class Problem:
         limits: bool = True,
         lyman_cut: bool = True,
         screen_outliers: bool = True,
+        binning: bool = True,
     ) -> None:
         if not isinstance(model, Component):
             raise InputError(
@@ -117,7 +121,7 @@ class Problem:
             note = f"The model is at z = {z:g}, although the data state z = {data.z:g}."
             if note not in data.notes:
                 warnings.warn(note, stacklevel=2)
-                self.data = replace(self.data, notes=(*self.data.notes, note))
+                self._note(note)
         self.host = host or self.data.host or Host()
         most = MOST_POINTS_FOR_GEORGE if isinstance(self.kernel, Kernel) else MOST_POINTS
         if len(self.data) > most:
@@ -128,22 +132,24 @@ class Problem:
         chosen = dict(priors or {})
         self.model = model.suited_to(self.data.table)
         self.whole = Sum([self.model, *self._host_parts(chosen)])
-        self.points = Points.of(self.data.table, faint_fluxes=limits)
+        self.points = Points.of(self.data.table, faint := is_faint(self.data.table) & limits)
         self._screen, self.outliers = screen_outliers, np.zeros(len(self.data))
         if screen_outliers:
             self.points, self.outliers = screened(self.points)
-        note = f"Lone outliers, whose errors were widened: {np.count_nonzero(self.outliers)}."
-        if self.outliers.any() and note not in self.data.notes:
-            self.data = replace(self.data, notes=(*self.data.notes, note))
+        if count := np.count_nonzero(self.outliers):
+            self._note(f"Lone outliers, whose errors were widened: {count}.")
         hyperparameters = find_kernel(kernel).parameters(dict.fromkeys(self.points.regimes))
         if not self.kernel:  # one set of priors serves both likelihoods
             chosen = {name: value for name, value in chosen.items() if name not in hyperparameters}
         self.parameters = Parameters.of(self.whole, chosen, hyperparameters if self.kernel else {})
         self.priors, self.fixed = self.parameters.priors, self.parameters.fixed
         self.names = tuple(self.priors)
-        self._mean = Mean.of(self.whole, self.data.table.iloc[self.points.rows])
-        others = [Motion.of(self.whole, data.astrometry)] if data.astrometry else []
-        self._hot = Likelihood(self.parameters, self._mean, self.points, self.kernel, others)
+        self._binning = binning
+        table, points, scatter = self._rows_to_evaluate(faint)
+        self._mean = Mean.of(self.whole, table.iloc[points.rows])
+        others: list[Motion | Scatter] = [scatter] if scatter.count else []
+        others += [Motion.of(self.whole, data.astrometry)] if data.astrometry else []
+        self._hot = Likelihood(self.parameters, self._mean, points, self.kernel, others)
         self.prior_transform = self._hot.prior_transform
         self.log_likelihood = self._hot.log_likelihood
 
@@ -175,7 +181,22 @@ class Problem:
             limits=settings["limits"],
             lyman_cut=False,
             screen_outliers=settings.get("screen_outliers", False),
+            binning=settings.get("binning", False),
         )
+
+    def _rows_to_evaluate(self, faint: Mask) -> tuple[pd.DataFrame, Points, Scatter]:
+        table = self.data.table
+        if self._binning and isinstance(self.kernel, BandKernel):
+            widened = np.hypot(table["flux_err"], math.log(10) * table["flux"] * self.outliers)
+            bins, scatter = binned(table.assign(flux_err=widened), faint)
+            if scatter.count > 0.15 * len(table):
+                self._note(f"Dense light curves were binned, which left {len(bins):,} rows.")
+                return bins, Points.of(bins, faint[bins.index]), scatter
+        return table, self.points, Scatter()
+
+    def _note(self, note: str) -> None:
+        if note not in self.data.notes:
+            self.data = replace(self.data, notes=(*self.data.notes, note))
 
     def _host_parts(self, chosen: Mapping[str, Any]) -> list[Component]:
         host, parts = self.host, list[Component]()
@@ -229,6 +250,7 @@ class Problem:
             "host_bands": [self.data.find_band(band) for band in self.host.flux],
             "limits": self._limits,
             "screen_outliers": self._screen,
+            "binning": self._binning,
         }
 
     def fingerprint(self) -> str:

@@ -33,6 +33,7 @@ _FIT = {
     "limits": bool,
     "lyman_cut": bool,
     "screen_outliers": bool,
+    "binning": bool,
 }
 _TABLES = dict.fromkeys(("read", "priors", "host", "sampler"), dict[str, Any])
 _DATA = Annotated[list[Any], Meta(description="a file, a data set's name, or a list of them")]

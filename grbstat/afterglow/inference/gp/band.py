@@ -7,7 +7,8 @@ points lie within a few ℓ of one another.
 an even grid with independent weights, exact to rounding. Each point touches 40 bumps, however
 many points there are, and the weights' precision matrix I + Φᵀ D⁻¹ Φ is banded.
 
-Either way the cost is nearly linear in the number of points, and `plan` picks the cheaper.
+A third form, in `series`, serves long ℓ. The cost is always nearly linear in the number of
+points, and `plan` picks the cheapest.
 """
 
 from __future__ import annotations
@@ -16,7 +17,10 @@ import math
 
 from grbstat.afterglow.compiled.fastmath import LN2, LOG2_E, exp2_in_range, fused, log2
 from grbstat.afterglow.compiled.lanes import WIDTH, Lanes, Pointer, at, load, scratch_tile, store
+from grbstat.afterglow.inference.gp import series
 from grbstat.afterglow.inference.gp.tiles import TILE, add_products, fill
+
+POINTS, BUMPS, SERIES = range(3)
 
 # Covariances below this fraction of the smallest noise variance are dropped.
 _NEGLIGIBLE = 1e-11
@@ -49,13 +53,13 @@ def plan(
     contrast: float,
     shape: Pointer,
 ) -> tuple[int, int, int]:
-    """Lay out the form over points in `shape`, and say whether the form over bumps is cheaper.
+    """Lay out the form over points in `shape`, and say which form is the cheapest.
 
     `extent` is the span of the band's times, and `contrast` is A over the least noise variance.
 
     Returns
     -------
-    The rows and tiles of the cheaper form, and 1 if that is the form over bumps.
+    The rows and tiles of that form, and `POINTS`, `BUMPS` or `SERIES`.
     """
     reach = length * math.sqrt(2.0 * LN2 * log2(max(contrast / _NEGLIGIBLE, 1.0)))
     n_rows = (n + WIDTH - 1) // WIDTH
@@ -67,10 +71,15 @@ def plan(
         width = i - first + 1
         n_tiles += width
         cost += width * (width + 7) // 2  # in tile products, with the exponentials' share
+    if n_rows > 1:
+        rows = series.rows_needed(0.5 * extent / length, _NEGLIGIBLE / max(contrast, 1.0))
+        tiles = rows * (rows + 1) // 2
+        if rows <= series.MOST_ROWS and n_rows * (tiles + rows + 3) + rows * tiles < cost:
+            return rows, tiles, SERIES
     bump_rows = extent / (WIDTH * _SPACING * length) + _SPAN
     if 25.0 * bump_rows + 32.0 * (n_rows + min(bump_rows, n)) < cost:
-        return int(bump_rows), _SPAN * int(bump_rows), 1
-    return n_rows, n_tiles, 0
+        return int(bump_rows), _SPAN * int(bump_rows), BUMPS
+    return n_rows, n_tiles, POINTS
 
 
 @fused

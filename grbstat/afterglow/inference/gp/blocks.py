@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from grbstat.afterglow.compiled.fastmath import LN2, compiled, fused, log2
 from grbstat.afterglow.compiled.lanes import WIDTH, Pointer, at, load, store
 from grbstat.afterglow.inference.gp import band as forms
+from grbstat.afterglow.inference.gp import series
 from grbstat.afterglow.inference.gp.faint import faint_term
 from grbstat.afterglow.inference.gp.tiles import (
     TILE,
@@ -115,17 +116,24 @@ def gp_log_likelihood(
             earliest = min(earliest, points[TIME, faint])
             latest = max(latest, points[TIME, faint + n_faint - 1])
         contrast = amplitude / (noise * variances[bands[b, FINEST]]) if n else 0.0
-        n_rows, n_tiles, by_bumps = forms.plan(times, n, latest - earliest, length, contrast, shape)
+        n_rows, n_tiles, form = forms.plan(times, n, latest - earliest, length, contrast, shape)
+        by_weights, middle = form != forms.POINTS, 0.5 * (earliest + latest)
         needed = TILE * (n_tiles + 3 * n_rows)
         if needed > n_room:
             extra = np.empty(needed + WIDTH)
             room, n_room = _aligned(extra), needed
         matrix, cross = room, at(room, TILE * n_tiles)
 
-        if by_bumps:
-            if n_rows > len(shape):
-                shape = np.empty((n_rows, 2), np.int64)
-            solved, centres = at(cross, TILE * n_rows), at(cross, 2 * TILE * n_rows)
+        if n_rows > len(shape):
+            shape = np.empty((n_rows, 2), np.int64)
+        solved, centres = at(cross, TILE * n_rows), at(cross, 2 * TILE * n_rows)
+        if form == forms.SERIES:
+            rate = height = 0.0
+            log_det = series.over_series(
+                matrix, shape, n_rows, solved, gram, bumps, columns,
+                times, variances, n, amplitude, middle, length, noise,
+            )  # fmt: skip
+        elif form == forms.BUMPS:
             forms.lay_out_bumps(matrix, shape, centres, n_rows, earliest, length)
             rate, height, log_det = forms.over_bumps(
                 matrix, shape, centres, n_rows, solved, gram, bumps, columns,
@@ -138,15 +146,19 @@ def gp_log_likelihood(
             )
         log_det += cholesky(matrix, shape, n_rows)
         solve(solved, 0, n_rows, matrix, shape)
-        add_products(gram, solved, solved, n_rows, -1.0 if by_bumps else 1.0)
+        add_products(gram, solved, solved, n_rows, -1.0 if by_weights else 1.0)
         result -= 0.5 * (log_det + n * _LN_2PI)
 
         for i in range(faint, faint + n_faint, WIDTH):
             # Eight faint points at a time: what the band's detections say about each.
             kept = at(pending, i // WIDTH * _PENDING)
-            for j in range(n_rows):
-                tile, where = at(cross, TILE * j), load(points[TIME], i)
-                forms.bell_tile(tile, where, at(centres, WIDTH * j), rate, height)
+            where = load(points[TIME], i)
+            if form == forms.SERIES:
+                series.at_points(cross, n_rows, where, amplitude, middle, length)
+            else:
+                for j in range(n_rows):
+                    tile = at(cross, TILE * j)
+                    forms.bell_tile(tile, where, at(centres, WIDTH * j), rate, height)
             solve(cross, 0, n_rows, matrix, shape)
             for k in range(WIDTH):
                 for c in range(WIDTH):
@@ -155,7 +167,7 @@ def gp_log_likelihood(
             explained = load(kept, 0) * 0.0
             for c in range(WIDTH * n_rows):
                 explained = explained + load(cross, WIDTH * c) * load(cross, WIDTH * c)
-            store(kept, TILE, explained if by_bumps else amplitude - explained)
+            store(kept, TILE, explained if by_weights else amplitude - explained)
 
     log_det = factor(gram)
     last_pivot = 1.0 / gram[TILE - 1] ** 2

@@ -43,12 +43,12 @@ class Points:
     regimes: tuple[str, ...]  # of each band
 
     @classmethod
-    def of(cls, table: pd.DataFrame, *, faint_fluxes: bool = True) -> Points:
-        """Arrange a photometry table. Without `faint_fluxes`, every row counts as a detection."""
+    def of(cls, table: pd.DataFrame, faint: Mask | None = None) -> Points:
+        """Arrange a photometry table, whose `faint` rows are by default those below 3σ."""
         centres = table.groupby("band", observed=True)["nu"].median().sort_values(kind="stable")
         bands, regimes = tuple(centres.index), tuple(map(regime_of, centres))
         position = _position(table, bands, regimes)
-        faint = is_faint(table) & faint_fluxes
+        faint = is_faint(table) if faint is None else faint
         rows = np.lexsort((position[:, 0], faint, position[:, 2]))
         flux, error = table[["flux", "flux_err"]].to_numpy(dtype=float)[rows].T
         faint = faint[rows]

@@ -8,10 +8,14 @@ from __future__ import annotations
 
 import math
 
+from llvmlite.binding import get_host_cpu_features
+
 from grbstat.afterglow.compiled.fastmath import LN2, fused, log2
 from grbstat.afterglow.compiled.lanes import WIDTH, Pointer, at, load, scratch_tile, store
 
 TILE = WIDTH * WIDTH
+#: How many columns of a product fit in the processor's registers.
+_AT_ONCE = WIDTH if get_host_cpu_features().get("avx512f") else WIDTH // 2
 
 
 @fused
@@ -31,32 +35,40 @@ def fill(target: Pointer, n_tiles: int, diagonal: float) -> None:
 
 
 @fused
-def _subtract_product(tile: Pointer, left: Pointer, right: Pointer, sign: float) -> None:
-    for k in range(WIDTH):
-        column = load(left, WIDTH * k) * sign
-        for c in range(WIDTH):
-            store(tile, WIDTH * c, load(tile, WIDTH * c) - column * right[WIDTH * k + c])
+def add_products(target: Pointer, left: Pointer, right: Pointer, count: int, sign: float) -> None:
+    """Add sign × left × rightᵀ to a tile, where left and right are `count` tiles long."""
+    sums = scratch_tile()
+    for first in range(0, WIDTH, _AT_ONCE):
+        for c in range(_AT_ONCE):
+            store(sums, WIDTH * c, 0.0)
+        for k in range(WIDTH * count):
+            column, row = load(left, WIDTH * k), at(right, WIDTH * k + first)
+            for c in range(_AT_ONCE):
+                store(sums, WIDTH * c, load(sums, WIDTH * c) + column * row[c])
+        for c in range(_AT_ONCE):
+            place = WIDTH * (first + c)
+            store(target, place, load(target, place) + load(sums, WIDTH * c) * sign)
 
 
 @fused
-def add_products(target: Pointer, left: Pointer, right: Pointer, count: int, sign: float) -> None:
-    """Add sign × left × rightᵀ to a tile, where left and right are `count` tiles long."""
-    tile = scratch_tile()
-    copy(tile, target)
-    for k in range(count):
-        _subtract_product(tile, at(left, TILE * k), at(right, TILE * k), -sign)
-    copy(target, tile)
+def _divide_column(tile: Pointer, diagonal: Pointer, c: int) -> None:
+    column = load(tile, WIDTH * c)
+    for k in range(c):
+        column = column - load(tile, WIDTH * k) * diagonal[WIDTH * k + c]
+    store(tile, WIDTH * c, column * diagonal[(WIDTH + 1) * c])
 
 
 @fused
 def divide(tile: Pointer, diagonal: Pointer) -> None:
     """Replace a tile by tile × L⁻ᵀ, where `diagonal` is L as `factor` left it."""
-    for k in range(WIDTH):
-        column = load(tile, WIDTH * k) * diagonal[(WIDTH + 1) * k]
-        store(tile, WIDTH * k, column)
-        for c in range(WIDTH):
-            if c > k:
-                store(tile, WIDTH * c, load(tile, WIDTH * c) - column * diagonal[WIDTH * k + c])
+    _divide_column(tile, diagonal, 0)
+    _divide_column(tile, diagonal, 1)
+    _divide_column(tile, diagonal, 2)
+    _divide_column(tile, diagonal, 3)
+    _divide_column(tile, diagonal, 4)
+    _divide_column(tile, diagonal, 5)
+    _divide_column(tile, diagonal, 6)
+    _divide_column(tile, diagonal, 7)
 
 
 @fused
@@ -99,14 +111,11 @@ def solve(row: Pointer, start: int, stop: int, matrix: Pointer, shape: Pointer) 
 
     ``shape[j]`` holds the first tile of row j of the factor L, and the row's offset in `matrix`.
     """
-    tile = scratch_tile()
     for j in range(start, stop):
-        other = at(matrix, shape[j, 1])
-        copy(tile, at(row, TILE * j))
-        for k in range(max(start, shape[j, 0]), j):
-            _subtract_product(tile, at(row, TILE * k), at(other, TILE * k), 1.0)
+        other, first, tile = at(matrix, shape[j, 1]), max(start, shape[j, 0]), at(row, TILE * j)
+        if first < j:
+            add_products(tile, at(row, TILE * first), at(other, TILE * first), j - first, -1.0)
         divide(tile, at(other, TILE * j))
-        copy(at(row, TILE * j), tile)
 
 
 @fused

@@ -10,6 +10,8 @@ import zlib
 from collections.abc import Callable
 from dataclasses import asdict
 
+import numpy as np
+
 from grbstat.afterglow.inference.samplers.checkpoint import Checkpoint, pack, unpack
 from grbstat.afterglow.inference.samplers.target import Draws
 from grbstat.arrays import Floats
@@ -26,29 +28,30 @@ def stored_nested(checkpoint: Checkpoint | None) -> Draws | None:
 
 
 class Journal:
-    """A log-likelihood that records its values, and repeats those that the checkpoint holds."""
+    """Records batches of log-likelihoods, and repeats those that the checkpoint holds."""
 
-    def __init__(
-        self, function: Callable[[Floats], float], nested: Draws, checkpoint: Checkpoint
-    ) -> None:
-        self._function, self._checkpoint = function, checkpoint
-        self._nested = pack(**asdict(nested))
-        files = checkpoint.read()
-        stored = unpack(files[CALLS]) if CALLS in files else {"keys": (), "values": ()}
-        self._keys, self._values = list(stored["keys"]), list(stored["values"])
+    def __init__(self, nested: Draws, checkpoint: Checkpoint) -> None:
+        self._checkpoint, self._nested = checkpoint, pack(**asdict(nested))
+        self._keys: list[int] = []
+        self._values: list[Floats] = []
+        if CALLS in (files := checkpoint.read()):
+            stored = unpack(files[CALLS])
+            self._keys = stored["keys"].tolist()
+            self._values = np.split(stored["values"], np.cumsum(stored["sizes"]))[:-1]
         self._position = 0
 
-    def __call__(self, u: Floats) -> float:
-        key, i = zlib.crc32(u.tobytes()), self._position
+    def __call__(self, points: Floats, evaluate: Callable[[Floats], Floats]) -> Floats:
+        key, i = zlib.crc32(points.tobytes()), self._position
         if i == len(self._keys) or self._keys[i] != key:
             # Another machine may round differently, and then the record is of no further use.
-            value = float(self._function(u))
-            self._keys[i:], self._values[i:] = [key], [value]
+            values = evaluate(points)
+            self._keys[i:], self._values[i:] = [key], [values]
         self._position += 1
         return self._values[i]
 
     def save_if_due(self) -> None:
         """Write the checkpoint, if it is time to."""
         if self._checkpoint.due():
-            calls = pack(keys=self._keys, values=self._values)
+            sizes, values = list(map(len, self._values)), np.concatenate([[], *self._values])
+            calls = pack(keys=self._keys, sizes=np.array(sizes, int), values=values)
             self._checkpoint.write({NESTED: self._nested, CALLS: calls})

@@ -1,4 +1,4 @@
-"""A mixture of Student-t distributions, fitted to samples and used to propose moves."""
+"""A mixture of Student-t distributions, fitted to samples."""
 
 from __future__ import annotations
 
@@ -7,12 +7,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import log_softmax
 
+from grbstat.afterglow.compiled.fastmath import LN2, LOG2_E, compiled, exp2, log2
 from grbstat.arrays import Floats
 
 DEGREES_OF_FREEDOM = 10.0
-STEPS = 10
 
 
 @dataclass(frozen=True)
@@ -36,70 +35,59 @@ class Mixture:
         """The matrices that whiten each component."""
         return np.linalg.inv(self.factors).astype(float)
 
+    def heights(self, nu: float = DEGREES_OF_FREEDOM) -> Floats:
+        """Return ln(share × density) at each component's centre."""
+        d = self.centres.shape[1]
+        constant = math.lgamma((nu + d) / 2) - math.lgamma(nu / 2) - d / 2 * math.log(nu * math.pi)
+        log_volumes = np.log(np.diagonal(self.factors, axis1=1, axis2=2)).sum(axis=1)
+        return constant + np.log(self.shares) - log_volumes
+
     def draw(self, count: int, rng: np.random.Generator) -> Floats:
         """Return ``count`` random points."""
         white: Floats = rng.standard_normal((count, self.centres.shape[1]))
         white /= np.sqrt(rng.chisquare(DEGREES_OF_FREEDOM, (count, 1)) / DEGREES_OF_FREEDOM)
-        return self._placed(white, rng.choice(len(self.shares), count, p=self.shares))
-
-    def step(self, points: Floats, rng: np.random.Generator) -> Floats:
-        """Move each point at random, in a way that is reversible under this distribution.
-
-        A point takes a Crank-Nicolson step of random length within one of its components. For
-        half the points it is short, and ends at that place in another, which links the modes.
-        """
-        count, d = points.shape
-        own = _choose(self.log_terms(points), rng)
-        white = np.einsum("nij,nj->ni", self.inverses[own], points - self.centres[own])
-        # A t variate is a Gaussian of random width, and this is that width given the point.
-        squares = DEGREES_OF_FREEDOM + (white**2).sum(axis=1, keepdims=True)
-        width = np.sqrt(squares / rng.chisquare(DEGREES_OF_FREEDOM + d, (count, 1)))
-        jumps = rng.random(count) < 0.5
-        length = np.where(jumps, 0.1, rng.uniform(0.1, 1.0, count))[:, None]
-        white = np.sqrt(1 - length**2) * white + length * width * rng.standard_normal((count, d))
-        other = rng.choice(len(self.shares), count, p=self.shares)
-        return self._placed(white, np.where(jumps, other, own))
-
-    def walk(self, points: Floats, rng: np.random.Generator) -> tuple[Floats, Floats]:
-        """Take a random walk's step in the shape of one of each point's components.
-
-        Unlike `step`, this feels no pull towards the centres, so it can enter a tail that the
-        mixture lacks. Returns the new points, and ln of the chance of going back over forth.
-        """
-        count, d = points.shape
-        before = self.log_terms(points)
-        own = _choose(before, rng)
-        length = 2.4 / math.sqrt(d) * np.exp(rng.uniform(-1.0, 0.5, (count, 1)))
-        moved = points + self._placed(length * rng.standard_normal((count, d)), own)
-        moved -= self.centres[own]
-        change = log_softmax(self.log_terms(moved), axis=0) - log_softmax(before, axis=0)
-        return moved, change[own, np.arange(count)]
-
-    def _placed(self, white: Floats, component: np.ndarray) -> Floats:
-        return self.centres[component] + np.einsum("nij,nj->ni", self.factors[component], white)
+        own = rng.choice(len(self.shares), count, p=self.shares)
+        return self.centres[own] + np.einsum("nij,nj->ni", self.factors[own], white)
 
     def log_density(self, points: Floats) -> Floats:
         """Return the natural logarithm of the density at each row."""
-        terms = self.log_terms(points)
-        top = terms.max(axis=0)
-        return top + np.log(np.exp(terms - top).sum(axis=0))
+        return self.membership(np.ascontiguousarray(points.T), DEGREES_OF_FREEDOM)[1]
 
-    def log_terms(self, points: Floats, nu: float = DEGREES_OF_FREEDOM) -> Floats:
-        """Return ln(share × density) for each component and point, shape (k, n)."""
-        d = points.shape[1]
-        squares = np.empty((len(self.shares), len(points)))
-        for k, inverse in enumerate(self.inverses):
-            white = (points - self.centres[k]) @ inverse.T
-            squares[k] = np.einsum("ij,ij->i", white, white)
-        constant = math.lgamma((nu + d) / 2) - math.lgamma(nu / 2) - d / 2 * math.log(nu * math.pi)
-        log_volumes = np.log(np.diagonal(self.factors, axis1=1, axis2=2)).sum(axis=1)
-        heights = constant + np.log(self.shares) - log_volumes
-        return heights[:, None] - (nu + d) / 2 * np.log1p(squares / nu)
+    def membership(self, columns: Floats, nu: float) -> tuple[Floats, Floats]:
+        """Return each component's share (k, n) of the density at points (d, n), and its ln."""
+        return _membership(columns, self.centres, self.inverses, self.heights(nu), nu)
 
 
-def _choose(log_terms: Floats, rng: np.random.Generator) -> np.ndarray:
-    """Draw each point's component, in proportion to its terms."""
-    return np.argmax(log_terms + rng.gumbel(size=log_terms.shape), axis=0)
+@compiled
+def _membership(
+    columns: Floats, centres: Floats, inverses: Floats, heights: Floats, nu: float
+) -> tuple[Floats, Floats]:
+    d, n = columns.shape
+    terms, white, top = np.zeros((len(heights), n)), np.empty(n), np.full(n, -math.inf)
+    for k in range(len(heights)):
+        term = terms[k]
+        for i in range(d):
+            white[:] = 0.0
+            for j in range(i + 1):
+                weight, centre, column = inverses[k, i, j], centres[k, j], columns[j]
+                for p in range(n):
+                    white[p] += weight * (column[p] - centre)
+            for p in range(n):
+                term[p] += white[p] * white[p]
+        for p in range(n):
+            term[p] = heights[k] - 0.5 * (nu + d) * LN2 * log2(1.0 + term[p] / nu)
+            top[p] = max(top[p], term[p])
+    total = np.zeros(n)
+    for term in terms:
+        for p in range(n):
+            term[p] = exp2(max(LOG2_E * (term[p] - top[p]), -300.0))
+            total[p] += term[p]
+    for p in range(n):
+        top[p] += LN2 * log2(total[p])
+    for term in terms:
+        for p in range(n):
+            term[p] /= total[p]
+    return terms, top
 
 
 def fit_mixture(samples: Floats, components: int, rng: np.random.Generator) -> Mixture:
@@ -108,47 +96,62 @@ def fit_mixture(samples: Floats, components: int, rng: np.random.Generator) -> M
     Each scale matrix is the covariance of its points, so the mixture is somewhat wider than
     they are, as a proposal should be.
     """
-    points, repeats = np.unique(samples, axis=0, return_counts=True)
-    weights = repeats / len(samples)
-    d = points.shape[1]
-    spread = np.atleast_2d(np.cov(points.T, aweights=weights, ddof=0)) + 1e-14 * np.eye(d)
-    white = points @ np.linalg.inv(np.linalg.cholesky(spread)).T
-    membership = _seed_groups(white, weights, components, rng)
-    for _ in range(STEPS):
-        mixture = _from_groups(points, membership * weights)
-        terms = mixture.log_terms(points, nu=1e3)  # all but Gaussian, to match the moments
-        membership = np.exp(terms - terms.max(axis=0))
-        membership /= membership.sum(axis=0)
+    _, first, repeats = np.unique(samples.sum(axis=1), return_index=True, return_counts=True)
+    columns, weights = np.ascontiguousarray(samples[first].T), repeats / len(samples)
+    whole = _from_groups(columns, weights[None])
+    white = np.einsum("ij,jn->in", whole.inverses[0], columns)
+    mixture, membership = whole, _seed_groups(white, weights, components, rng)
+    for _ in range(4 + 16 // components if components > 1 else 0):
+        mixture = _from_groups(columns, membership * weights)
+        membership, _ = mixture.membership(columns, 1e3)  # all but Gaussian, to match the moments
     return mixture
 
 
 def _seed_groups(white: Floats, weights: Floats, count: int, rng: np.random.Generator) -> Floats:
     """Split the points among centres chosen far apart (k-means++); shape (k, n) of 0 and 1."""
     distances: list[Floats] = []
-    nearest = np.ones(len(white))
+    nearest = np.ones(len(weights))
     for _ in range(count):
-        odds = weights * nearest + 1e-300
-        centre = white[rng.choice(len(white), p=odds / odds.sum())]
-        distances.append(((white - centre) ** 2).sum(axis=1))
+        odds = np.cumsum(weights * nearest + 1e-300)
+        centre = white[:, np.searchsorted(odds, rng.random() * odds[-1])]
+        distances.append(((white - centre[:, None]) ** 2).sum(axis=0))
         nearest = np.min(distances, axis=0)
     return (np.argmin(distances, axis=0) == np.arange(count)[:, None]).astype(float)
 
 
-def _from_groups(points: Floats, masses: Floats) -> Mixture:
+@compiled
+def _moments(columns: Floats, masses: Floats) -> tuple[Floats, Floats]:
+    """Return each group's mean and covariance. With no threads, any machine sums in one order."""
+    d, n = columns.shape
+    centres, spreads = np.empty((len(masses), d)), np.empty((len(masses), d, d))
+    offsets = np.empty((d, n))
+    for k, mass in enumerate(masses):
+        for i in range(d):
+            centre = 0.0
+            for p in range(n):
+                centre += mass[p] * columns[i, p]
+            centres[k, i] = centre
+            for p in range(n):
+                offsets[i, p] = columns[i, p] - centre
+            for j in range(i + 1):
+                total = 0.0
+                for p in range(n):
+                    total += mass[p] * offsets[i, p] * offsets[j, p]
+                spreads[k, i, j] = spreads[k, j, i] = total
+    return centres, spreads
+
+
+def _from_groups(columns: Floats, masses: Floats) -> Mixture:
     """Return the mixture whose components have the moments of these weighted groups."""
-    d = points.shape[1]
+    d = len(columns)
     masses = masses[masses.sum(axis=1) > 1e-9]
     shares = masses.sum(axis=1)
     masses = masses / shares[:, None]
-    centres = masses @ points
-    spreads = np.empty((len(shares), d, d))
-    for k, mass in enumerate(masses):
-        offsets = points - centres[k]
-        spreads[k] = (offsets.T * mass) @ offsets
+    centres, spreads = _moments(columns, masses)
     # Each group's variances are drawn towards the groups' typical ones, by a power and a floor
     # that fade as it grows. Few points cannot collapse it, and many can make it very narrow.
     points_per_dimension = (1 / (masses**2).sum(axis=1))[:, None] / d
-    typical = np.linalg.cholesky(np.average(spreads, axis=0, weights=shares) + 1e-14 * np.eye(d))
+    typical = np.linalg.cholesky(np.einsum("k,kij->ij", shares, spreads) + 1e-14 * np.eye(d))
     whiten = np.linalg.inv(typical)
     variances, axes = np.linalg.eigh(whiten @ spreads @ whiten.T)
     variances = np.maximum(variances, np.exp(-np.minimum(points_per_dimension / 2, 20)))

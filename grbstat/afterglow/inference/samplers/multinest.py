@@ -6,19 +6,27 @@ exceptions and Ctrl-C, so it never runs in the caller's process.
 
 from __future__ import annotations
 
+import copy
 import ctypes
 import ctypes.util
+import gc
 import importlib.util
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import tempfile
+import traceback
+import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
+import numpy as np
+
+from grbstat.afterglow.inference.samplers import multinest_child
 from grbstat.errors import InputError, RunError
 
 if TYPE_CHECKING:
@@ -27,7 +35,6 @@ if TYPE_CHECKING:
     from grbstat.afterglow.inference.samplers.target import Draws, Watched
 
 INSTALL = "Install it with: conda install -c conda-forge pymultinest"
-CHILD = "grbstat.afterglow.inference.samplers.multinest_child"
 #: MultiNest cuts file names at 100 characters, and adds up to 25 of its own to the folder's.
 LONGEST_TEMPORARY_ROOT = 50
 
@@ -58,7 +65,7 @@ def run_multinest(
     ):
         for name, content in (checkpoint.read() if checkpoint else {}).items():
             Path(folder, Path(name).name).write_bytes(content)
-        job = _pickled((likelihood.function, dimensions, sampler, seed, folder, checkpoint))
+        job = likelihood.function, dimensions, sampler, seed, folder, checkpoint
 
         def receive(kind: str, content: Any) -> None:
             if kind == "tick":
@@ -83,23 +90,67 @@ def _pickled(job: object) -> bytes:
         ) from error
 
 
-def _run_child(job: bytes, log: IO[bytes], receive: Callable[[str, Any], None]) -> Any:
+class _Fork:
+    """A forked child, with the part of `subprocess.Popen` that is used here.
+
+    A new interpreter takes longer to start than a small fit takes. A fork is safe where the
+    likelihood is compiled, since the child then runs nothing that another thread could hold.
+    """
+
+    def __init__(self, job: tuple[Any, ...], log: IO[bytes]) -> None:
+        job = copy.copy(job[0]), *job[1:]
+        job[0](np.full(job[1], 0.5))  # so that its code is loaded once, here
+        (child_in, own_out), (own_in, child_out) = os.pipe(), os.pipe()
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            self._pid = os.fork()
+        if not self._pid:
+            try:
+                for source, target in ((child_in, 0), (child_out, 1), (log.fileno(), 2)):
+                    os.dup2(source, target)
+                gc.disable()  # the parent's objects must not be finalised twice
+                os.closerange(3, 2**16)
+                sys.stdout = sys.stderr = os.fdopen(2, "w")
+                multinest_child.serve(job)
+            except BaseException:
+                os.write(2, traceback.format_exc().encode())
+            os._exit(1)
+        os.close(child_in)
+        os.close(child_out)
+        self.stdin, self.stdout = os.fdopen(own_out, "wb"), os.fdopen(own_in, "rb")
+        self._status: int | None = None
+
+    def wait(self) -> int:
+        if self._status is None:
+            self._status = os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
+        return self._status
+
+    def kill(self) -> None:
+        if self._status is None:
+            os.kill(self._pid, signal.SIGKILL)
+
+
+def _new_interpreter(log: IO[bytes]) -> subprocess.Popen[bytes]:
     # The matrices are tiny, so threads in the linear algebra would only wait for each other.
     environment = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"} | dict(os.environ)
     environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, sys.path))
-    child = subprocess.Popen(
-        [sys.executable, "-P", "-m", CHILD],
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", multinest_child.__name__],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=log,
         env=environment,
     )
-    assert child.stdin is not None
-    assert child.stdout is not None
+
+
+def _run_child(job: tuple[Any, ...], log: IO[bytes], receive: Callable[[str, Any], None]) -> Any:
+    forks = sys.platform == "linux" and getattr(job[0], "is_compiled", False)
+    pickled = None if forks else _pickled(job)
+    child: Any = _Fork(job, log) if forks else _new_interpreter(log)
     try:
         # The pipe stays open: its closing tells the child that this process has died.
-        pickle.dump(job, child.stdin)
-        child.stdin.flush()
+        if pickled:
+            pickle.dump(pickled, child.stdin)
+            child.stdin.flush()
         while (message := pickle.load(child.stdout))[0] not in ("result", "error"):
             receive(*message)
     except (EOFError, BrokenPipeError, pickle.UnpicklingError):

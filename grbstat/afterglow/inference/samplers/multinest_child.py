@@ -1,8 +1,8 @@
 """The process in which MultiNest runs, and the only importer of pymultinest.
 
-It reads one pickled job from standard input and answers on standard output with pickled
-messages: pairs of a kind and its content. Any number are "tick" or "checkpoint", and the last is
-"result" or "error".
+It is forked with its job, or reads one pickled from standard input. It answers on standard output
+with pickled messages: pairs of a kind and its content. Any number are "tick" or "checkpoint", and
+the last is "result" or "error".
 """
 
 from __future__ import annotations
@@ -120,9 +120,10 @@ def _sample(
         dimensions,
         n_live_points=sampler.n_live,
         evidence_tolerance=sampler.tolerance,
-        sampling_efficiency=sampler.efficiency,
+        sampling_efficiency=sampler.efficiency or (0.15 if sampler.is_rough else 0.8),
         importance_nested_sampling=sampler.importance,
         multimodal=False,
+        const_efficiency_mode=sampler.is_rough,
         seed=seed % SEEDS,
         outputfiles_basename=folder + os.sep,
         resume=Path(folder, "resume.dat").exists(),
@@ -140,17 +141,17 @@ def _sample(
     return nested_draws(cube, log_likelihood, weights, log_evidence, sampler.n_live)
 
 
-def main() -> None:
-    """Serve one job."""
+def serve(job: tuple[Any, ...] | None = None) -> NoReturn:
+    """Run one job, by default the one on standard input, and end the process."""
     # Ctrl-C reaches the whole process group, and it is the parent that answers it. pymultinest
     # leaves this alone because a second thread is running.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     parent = Parent()
-    job = pickle.loads(pickle.load(sys.stdin.buffer))
+    job = job or pickle.loads(pickle.load(sys.stdin.buffer))
     threading.Thread(target=_leave_with_parent, args=(job[4],), daemon=True).start()
     parent.send("result", _sample(parent, *job))
     os._exit(0)
 
 
 if __name__ == "__main__":
-    main()
+    serve()

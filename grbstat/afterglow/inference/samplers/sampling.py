@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import os
 import secrets
 import time
 import warnings
@@ -82,6 +83,11 @@ def sample(
     progress : bool
     """
     started = time.monotonic()
+    if any(int(os.environ.get(name, "1")) > 1 for name in ("OMPI_COMM_WORLD_SIZE", "PMI_SIZE")):
+        raise InputError(
+            "grbstat does not run under mpirun: every rank would repeat the same fit. One fit uses "
+            "a machine's cores by itself, and batch, explore and coverage take --workers."
+        )
     sampler = _available(as_sampler(sampler))
     dimensions = len(target.names)
     if not 0 < dimensions < sampler.n_live / 2:
@@ -120,8 +126,8 @@ def sample(
             if sampler.refine:
                 bar.set_description_str("refining", refresh=False)
                 if store is not None:
-                    likelihood.function = journal = Journal(likelihood.function, nested, store)
-                draws = refine(likelihood, nested, sampler.samples, rng)
+                    likelihood.journal = journal = Journal(nested, store)
+                draws = refine(likelihood, nested, sampler, rng)
         except ModelFailure as failure:
             raise failure.explain(target) from failure.__cause__
     count = len(draws.weights) if sampler.refine else max(round(draws.effective_samples), 500)

@@ -6,26 +6,24 @@ so for every seed alike. An optimiser finds a mode by its basin, however narrow 
 
 from __future__ import annotations
 
-from operator import itemgetter
-
 import numpy as np
-from scipy.optimize import minimize
 
 from grbstat.afterglow.inference.samplers.mixture import Mixture
 from grbstat.afterglow.inference.samplers.target import Watched
 from grbstat.arrays import Floats
 
 MOST_MODES = 4
-_FAR_STARTS = 48
-_SLICES, _TRIES = 6, 250  # of each parameter's prior, and samples moved into each slice
-_GRADIENTS = 120  # in a climb, at most
+_SLICES, _TRIES = 6, 40  # of each parameter's prior, and samples moved into each slice
+#: The optimiser's iterations in each heat. Only the better half of the starts go on to the next.
+_HEATS = (12, 10, 15, 40)
+_LENGTHS = np.array([0.02, 0.15, 0.5, 1.0, 2.5])  # of the steps that it tries
 _EDGE = 1e-6
 #: A mode is passed over if its rough ln Z is this far below that of the known posterior.
 _NEGLIGIBLE = 6.0
 
 
 def find_modes(
-    likelihood: Watched, known: Floats, mixture: Mixture, rng: np.random.Generator
+    likelihood: Watched, known: Floats, mixture: Mixture, effort: int, rng: np.random.Generator
 ) -> list[Mixture]:
     """Return a Laplace approximation of each weighty peak that the samples do not account for.
 
@@ -35,17 +33,21 @@ def find_modes(
         Posterior samples: the unit cube's coordinates, then ln L.
     mixture : Mixture
         A fit to those samples.
+    effort
+        The nested run's live points. The search grows with them.
     """
     ratios = known[:, -1] - mixture.log_density(known[:, :-1])
     log_evidence, usual = np.quantile(ratios, [0.5, 0.99])
-    lowest = np.quantile(known[:, -1], 0.25)
-    samples = known[:, :-1]
-    spread = np.atleast_2d(np.cov(samples.T)) + 1e-14 * np.eye(samples.shape[1])
-    widths = np.diag(np.linalg.inv(spread)) ** -0.5  # of each parameter, with the others held
-    starts = [*_far_starts(likelihood, len(widths), rng), *_near_starts(likelihood, samples, rng)]
-    peaks = [_climb(likelihood, start, widths) for start in starts]
+    lowest, samples = np.quantile(known[:, -1], 0.25), known[:, :-1]
+    d = samples.shape[1]
+    draws = rng.random((50 * (count := min(6 * d, 24 + effort // 10)), d))
+    far = draws[np.argsort(likelihood.many(draws))[-count:]]
+    starts = np.vstack([far, *_near_starts(likelihood, samples, rng)])
+    spread = np.atleast_2d(np.cov(samples.T)) + 1e-14 * np.eye(d)
+    heights, peaks = _optimise(likelihood, starts, np.diag(np.linalg.inv(spread)) ** -0.5)
     modes: list[Mixture] = []
-    for height, peak in sorted(peaks, key=itemgetter(0), reverse=True):
+    for i in np.argsort(-heights):
+        height, peak = heights[i], peaks[i]
         if height < lowest or len(modes) == MOST_MODES:
             break
         if height - mixture.log_density(peak[None])[0] < usual + 2:
@@ -58,20 +60,10 @@ def find_modes(
     return modes
 
 
-def _far_starts(likelihood: Watched, dimensions: int, rng: np.random.Generator) -> Floats:
-    """Return the best of some draws from the prior.
-
-    On real bursts about one climb in ten from these reaches the highest peak of χ².
-    """
-    count = min(6 * dimensions, _FAR_STARTS)
-    draws = rng.random((100 * count, dimensions))
-    return draws[np.argsort([likelihood.evaluate(u) for u in draws])[-count:]]
-
-
 def _near_starts(likelihood: Watched, samples: Floats, rng: np.random.Generator) -> list[Floats]:
     """Return the samples that best survive one parameter's move out of its known range.
 
-    A neighbouring mode often differs mainly in one parameter, such as the process's length.
+    A neighbouring mode often differs mainly in one parameter, such as a kernel's length.
     """
     found = []
     for i, (low, high) in enumerate(np.quantile(samples, [0.005, 0.995], axis=0).T):
@@ -80,30 +72,62 @@ def _near_starts(likelihood: Watched, samples: Floats, rng: np.random.Generator)
                 continue
             moved = samples[rng.integers(len(samples), size=_TRIES)]
             moved[:, i] = (part + rng.uniform(_EDGE, 1 - _EDGE, _TRIES)) / _SLICES
-            outside = moved[(moved[:, i] < low) | (moved[:, i] > high)]
-            found.append(max(((likelihood.evaluate(u), u) for u in outside), key=itemgetter(0)))
-    return [u for _, u in sorted(found, key=itemgetter(0))[-2 * samples.shape[1] :]]
+            values = likelihood.many(moved)
+            values[(low < moved[:, i]) & (moved[:, i] < high)] = -np.inf
+            found.append((values.max(), moved[values.argmax()]))
+    return [u for _, u in sorted(found, key=lambda pair: pair[0])[-samples.shape[1] :]]
 
 
-def _climb(likelihood: Watched, start: Floats, widths: Floats) -> tuple[float, Floats]:
-    """Return the height and place of the peak above `start`, stepping in units of `widths`."""
+def _optimise(likelihood: Watched, starts: Floats, widths: Floats) -> tuple[Floats, Floats]:
+    """Run BFGS from all the starts in step, and return the height and place that each reached.
 
-    def downhill(scaled: Floats) -> tuple[float, Floats]:
-        u = scaled * widths
-        steps = np.where(u < 0.5, 1e-5, -1e-5)
-        # The floor keeps an impossible point from wrecking the line search.
-        values = np.maximum([likelihood.evaluate(x) for x in (u, *(u + np.diag(steps)))], -1e12)
-        return -values[0], (values[0] - values[1:]) / steps * widths
+    It works in angles x, where u = (1 + sin x) / 2, so that the cube's faces are no obstacle.
+    """
 
-    found = minimize(
-        downhill,
-        start / widths,
-        jac=True,
-        method="L-BFGS-B",
-        bounds=np.outer(1 / widths, [_EDGE, 1 - _EDGE]),
-        options={"maxfun": _GRADIENTS, "maxcor": 30, "ftol": 1e-6},
-    )
-    return -float(found.fun), found.x * widths
+    def cube(angles: Floats) -> Floats:
+        return 0.5 + (0.5 - _EDGE) * np.sin(angles)
+
+    def at(angles: Floats) -> Floats:
+        # The floor keeps an impossible point from wrecking a slope.
+        values = likelihood.many(cube(angles).reshape(-1, d))
+        return np.maximum(values, -1e9).reshape(angles.shape[:-1])
+
+    def slopes(rows: np.ndarray) -> Floats:
+        return (at(x[rows, None] + 1e-6 * np.eye(d)) - heights[rows, None]) * 1e6
+
+    n, d = starts.shape
+    x, active = np.arcsin(2 * starts - 1), np.arange(n)
+    heights = at(x)
+    gradients, metrics = slopes(active), np.tile(np.diag(4 * widths**2), (n, 1, 1))
+    for iterations in _HEATS:
+        runners = active
+        for _ in range(iterations):
+            if not len(active):
+                break
+            direction = np.einsum("nij,nj->ni", metrics[active], gradients[active])
+            direction /= np.maximum(np.abs(direction).max(axis=1, keepdims=True) / 0.5, 1.0)
+            tried = at(x[active, None] + _LENGTHS[:, None] * direction[:, None])
+            step, gain = _LENGTHS[tried.argmax(axis=1), None] * direction, tried.max(axis=1)
+            gain -= heights[active]
+            metrics[active[gain <= 0]] *= 0.02
+            rows, step = active[gain > 0], step[gain > 0]
+            x[rows] += step
+            heights[rows] += gain[gain > 0]
+            change = gradients[rows] - (new := slopes(rows))
+            gradients[rows], metrics[rows] = new, _bfgs(metrics[rows], step, change)
+            active = active[(gain <= 0) | (gain > 1e-3)]
+        better = runners[np.argsort(heights[runners])[len(runners) // 2 :]]
+        active = np.intersect1d(active, better)
+    return heights, cube(x)
+
+
+def _bfgs(metrics: Floats, step: Floats, change: Floats) -> Floats:
+    """Update inverse Hessians. Where ln L curves upward, the steps are lengthened instead."""
+    curvature = (step * change).sum(axis=1)[:, None, None]
+    is_concave = curvature > 1e-12
+    outer = step[:, :, None] / np.where(is_concave, curvature, np.inf)
+    left = np.eye(step.shape[1]) - outer * change[:, None]
+    return (left @ metrics @ left.mT + outer * step[:, None]) * np.where(is_concave, 1.0, 2.0)
 
 
 def _laplace(likelihood: Watched, peak: Floats) -> Mixture:
@@ -114,12 +138,12 @@ def _laplace(likelihood: Watched, peak: Floats) -> Mixture:
         while abs(steps[i]) > _EDGE and height - likelihood.evaluate(peak + steps * axis) > 0.3:
             steps[i] /= 2
     moves = np.diag(steps)
-    single = np.array([likelihood.evaluate(peak + move) for move in moves]) - height
-    double = np.array([[likelihood.evaluate(peak + a + b) for a in moves] for b in moves]) - height
+    single = likelihood.many(peak + moves) - height
+    double = likelihood.many((peak + moves + moves[:, None]).reshape(-1, d)).reshape(d, d) - height
     curvature = np.clip(single[:, None] + single - double, -1e3, 1e3) / np.outer(steps, steps)
     # A slope that ends at an edge confines a parameter too, and so does the prior's own width.
     on_edge = np.minimum(peak, 1 - peak) < 2 * _EDGE
-    curvature += np.diag(on_edge * (single / steps) ** 2)
+    curvature += np.diag(on_edge * (np.maximum(single, -1e3) / steps) ** 2)
     values, vectors = np.linalg.eigh(curvature)
     covariance = (vectors / (np.abs(values) + 12)) @ vectors.T
     return Mixture(np.ones(1), peak[None], np.linalg.cholesky(covariance)[None])

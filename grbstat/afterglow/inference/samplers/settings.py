@@ -11,7 +11,7 @@ MOST_LIVE_POINTS = 100_000
 MOST_SAMPLES = 100_000
 #: The default live points. The peaks of χ² are far narrower, and 200 points lose the highest in
 #: about 2% of simulated bursts.
-LIVE_POINTS = {"gp": 200, "chi2": 1000}
+LIVE_POINTS = {"gp": 150, "chi2": 1000}
 
 
 @dataclass(frozen=True)
@@ -23,17 +23,18 @@ class Sampler:
     name : {"multinest", "dynesty"}, optional
         By default MultiNest where it is installed, and otherwise dynesty.
     live_points : int, optional
-        By default 200, or 1,000 for χ². More are slower, and less likely to lose a narrow mode.
+        By default 150, or 1,000 for χ². More are slower, and less likely to lose a narrow mode.
     tolerance : float
         Nested sampling stops when the live points could add less than this to ln Z.
-    efficiency : float
-        MultiNest's sampling efficiency. Lower values draw from larger ellipsoids.
+    efficiency : float, optional
+        MultiNest's sampling efficiency. Lower values draw from larger ellipsoids. By default it is
+        0.8; but before a GP fit's refinement, MultiNest is held to a steady 15% of its draws.
     importance : bool
         Run MultiNest in its importance mode, and take that mode's evidence.
     walks : int
         Steps in each of dynesty's random walks.
     refine : bool
-        Correct the nested run's posterior and evidence afterwards (see ``docs/fitting.md``).
+        Correct the nested run's posterior and evidence afterwards (see ``docs/sampling.md``).
     samples : int
         The effective number of samples at which the refinement stops.
     """
@@ -41,11 +42,11 @@ class Sampler:
     name: str | None = None
     live_points: int | None = None
     tolerance: float = 0.5
-    efficiency: float = 0.8
+    efficiency: float | None = None
     importance: bool = False
     walks: int = 25
     refine: bool = True
-    samples: int = 2000
+    samples: int = 1000
 
     def __post_init__(self) -> None:
         if self.name not in (None, "multinest", "dynesty"):
@@ -57,7 +58,8 @@ class Sampler:
         self._require("samples", Integral, 200, MOST_SAMPLES)
         self._require("walks", Integral, 2, 10_000)
         self._require("tolerance", Real, 1e-4, 10)
-        self._require("efficiency", Real, 1e-3, 1)
+        if self.efficiency is not None:
+            self._require("efficiency", Real, 1e-3, 1)
         for name in ("importance", "refine"):
             if not isinstance(getattr(self, name), bool):
                 raise InputError(f"{name} must be true or false, not {getattr(self, name)!r}.")
@@ -67,9 +69,16 @@ class Sampler:
         """The live points to use."""
         return self.live_points or LIVE_POINTS["gp"]
 
+    @property
+    def is_rough(self) -> bool:
+        """Whether MultiNest runs at constant efficiency, which spoils only its own evidence."""
+        return self.refine and self.efficiency is None and not self.importance
+
     def suited_to(self, likelihood: str) -> Sampler:
-        """Return these settings with the likelihood's own live points, unless some were chosen."""
-        return replace(self, live_points=self.live_points or LIVE_POINTS[likelihood])
+        """Return these settings with the likelihood's own defaults for what was not chosen."""
+        efficiency = self.efficiency or (0.8 if likelihood == "chi2" else None)
+        live_points = self.live_points or LIVE_POINTS[likelihood]
+        return replace(self, live_points=live_points, efficiency=efficiency)
 
     def _require(self, name: str, kind: type, low: float, high: float) -> None:
         value = getattr(self, name)
@@ -79,7 +88,9 @@ class Sampler:
 
 
 #: Section 2.4 of Aksulu et al. (2020).
-PAPER = Sampler("multinest", live_points=1000, tolerance=0.5, importance=True, refine=False)
+PAPER = Sampler(
+    "multinest", live_points=1000, tolerance=0.5, efficiency=0.8, importance=True, refine=False
+)
 
 
 def as_sampler(sampler: Sampler | str | None) -> Sampler:

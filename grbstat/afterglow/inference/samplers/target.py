@@ -6,7 +6,7 @@ import math
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -122,7 +122,33 @@ class Watched:
         self.tick = tick
         self.calls = 0
         self.best = IMPOSSIBLE
+        self.journal: Callable[[Floats, Callable[[Floats], Floats]], Floats] | None = None
         self._next_tick = 0.0
+
+    def many(self, points: Floats) -> Floats:
+        """Return the log-likelihood at each row, or -inf outside the unit cube."""
+        inside = ((points > 0) & (points < 1)).all(axis=1)
+        values = np.full(len(points), -np.inf)
+        if self.journal is None:
+            values[inside] = self._together(points[inside])
+        else:
+            values[inside] = self.journal(points[inside], self._together)
+        return values
+
+    def _together(self, points: Floats) -> Floats:
+        function: Any = self.function
+        if not getattr(function, "is_compiled", False):
+            return np.array([self.evaluate(u) for u in points])
+        values = np.maximum(function.many(points), IMPOSSIBLE)
+        self.calls += len(points)
+        self.best = values.max(initial=self.best)
+        self._tick_if_due()
+        return values
+
+    def _tick_if_due(self) -> None:
+        if time.monotonic() > self._next_tick:
+            self.tick(self.calls, self.best)
+            self._next_tick = time.monotonic() + TICK_SECONDS
 
     def evaluate(self, u: Floats) -> float:
         """Return the log-likelihood, or raise ``ModelFailure``."""
@@ -136,9 +162,7 @@ class Watched:
         self.calls += 1
         if not IMPOSSIBLE < value <= self.best:
             value = self._unusual(u, value)
-        if time.monotonic() > self._next_tick:
-            self.tick(self.calls, self.best)
-            self._next_tick = time.monotonic() + TICK_SECONDS
+        self._tick_if_due()
         return value
 
     def _unusual(self, u: Floats, value: float) -> float:

@@ -29,7 +29,7 @@ def photometry(rng, counts, faint_share=0.0, decades=3.0):
 
 
 def hyperparameters(rng, kernel, points):
-    priors = kernel.hyperpriors(dict.fromkeys(points.regimes))
+    priors = {k: v.prior for k, v in kernel.parameters(dict.fromkeys(points.regimes)).items()}
     return {name: p.low * (p.high / p.low) ** rng.random() for name, p in priors.items()}
 
 

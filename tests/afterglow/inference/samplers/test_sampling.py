@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from grbstat import afterglow
+from grbstat.afterglow.inference import likelihood
 from grbstat.afterglow.inference.samplers import target
 from grbstat.afterglow.inference.samplers.sampling import sample
 from grbstat.afterglow.inference.samplers.settings import Sampler
@@ -95,3 +97,19 @@ def test_a_bad_seed_is_refused(gaussian, seed):
 def test_a_bad_setting_is_refused(setting):
     with pytest.raises(InputError, match="must be"):
         Sampler(**setting)
+
+
+def test_under_mpirun_it_refuses(gaussian, monkeypatch):
+    monkeypatch.setenv("OMPI_COMM_WORLD_SIZE", "4")
+    with pytest.raises(InputError, match="--workers"):
+        sample(gaussian())
+
+
+def test_the_number_of_threads_changes_nothing(multinest, monkeypatch):
+    problem = afterglow.Problem(afterglow.simulate(seed=1), afterglow.Jet(z=1.0), kernel="paper")
+    runs = []
+    for threads in (1, 3):
+        monkeypatch.setattr(likelihood, "_threads", lambda threads=threads: threads)
+        runs.append(sample(problem, Sampler(live_points=50, samples=200), seed=1, progress=False))
+    np.testing.assert_array_equal(runs[0].samples, runs[1].samples)
+    assert runs[0].log_evidence == runs[1].log_evidence
