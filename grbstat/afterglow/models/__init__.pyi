@@ -1,6 +1,12 @@
+from .broken_power_law import BrokenPowerLaw as BrokenPowerLaw
 from .component import Component as Component
+from .constant import Constant as Constant
+from .flare import Flare as Flare
 from .function import Model as Model
 from .galaxy import HostDust as HostDust
 from .jet import Jet as Jet
+from .kilonova import Kilonova as Kilonova
 from .parameter import Parameter as Parameter
 from .screens import Calibration as Calibration
+from .steep_decay import SteepDecay as SteepDecay
+from .supernova import Supernova as Supernova

@@ -70,6 +70,11 @@ class Component(ABC):
         return (self,)
 
     @property
+    def defaults(self) -> Mapping[str, float]:
+        """The values of any parameters that may be left out of `flux`."""
+        return {}
+
+    @property
     def reparametrisations(self) -> tuple[Reparametrisation, ...]:
         """Other parameters that may take a prior in place of its own."""
         return ()
@@ -90,6 +95,10 @@ class Component(ABC):
 
     def suited_to(self, table: pd.DataFrame) -> Component:
         """Return it with whatever it takes from the photometry to be fitted, such as a prior."""
+        return self
+
+    def after(self, earlier: Sequence[Component]) -> Component:
+        """Return it as it stands in a sum after these: a second of its kind may take a number."""
         return self
 
     def settings(self) -> dict[str, Any]:
@@ -136,6 +145,7 @@ class Component(ABC):
 
     def vector(self, given: Mapping[str, Any]) -> Floats:
         """Return the checked values of `parameters`, broadcast and stacked on a last axis."""
+        given = {**self.defaults, **given}
         if given.keys() != self.parameters.keys():
             optional = (each for each in self.parameters.values() if each.if_absent is not None)
             given = {each.name: each.if_absent for each in optional} | dict(given)
@@ -227,7 +237,9 @@ class Sum(Component):
     within: Frame | None = None
 
     def __post_init__(self) -> None:
-        parts = [part for component in self.components for part in component.parts]
+        parts: list[Component] = []
+        for part in (part for component in self.components for part in component.parts):
+            parts.append(part.after(parts))
         object.__setattr__(self, "components", tuple(sorted(parts, key=lambda part: part.stage)))
         labels = [part.label for part in parts]
         if twice := [label for label in labels if labels.count(label) > 1]:
@@ -271,6 +283,10 @@ class Sum(Component):
                 prior = old.prior if new.prior is None else new.prior
                 merged[name] = replace(old if old.symbol else new, bounds=bounds, prior=prior)
         return merged
+
+    @property
+    def defaults(self) -> dict[str, float]:
+        return {name: value for part in self.parts for name, value in part.defaults.items()}
 
     @property
     def reparametrisations(self) -> tuple[Reparametrisation, ...]:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from grbstat.afterglow.compiled.fastmath import compiled
 from grbstat.arrays import Floats
 
 
@@ -81,3 +82,16 @@ class Constraint:
     function: Callable[[Floats, Floats], float]
     needs: tuple[str, ...]
     constants: tuple[float, ...] = ()
+
+
+def in_order(*names: str) -> Constraint:
+    """Return the condition that each of these parameters is at least the one before."""
+    return Constraint(" ≤ ".join(names), _rising, names)
+
+
+@compiled
+def _rising(inputs: Floats, constants: Floats) -> float:
+    for i in range(1, len(inputs)):
+        if inputs[i] < inputs[i - 1]:
+            return -math.inf
+    return 0.0
