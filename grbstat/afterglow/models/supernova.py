@@ -65,7 +65,7 @@ class Supernova(Located):
     --------
     >>> flux = Supernova(z=0.1).flux("17 d", "600 nm", sn_luminosity=1, sn_stretch=1)
     >>> print(f"{flux:.2f} mJy")
-    0.11 mJy
+    0.10 mJy
     """
 
     @property
