@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from grbstat import storage
-from grbstat.afterglow.results import saving
+from grbstat.afterglow.results import closure, plateau, saving
 from grbstat.afterglow.results.curves import spectrum
 from grbstat.afterglow.results.posterior import Functions, Posterior
 from grbstat.afterglow.results.targets import in_seconds
@@ -18,6 +18,7 @@ from grbstat.errors import InputError, MissingDependencyError
 from grbstat.storage import StrPath
 
 if TYPE_CHECKING:
+    import pandas as pd
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
@@ -48,6 +49,28 @@ class Fit(Posterior):
     warnings
         Reasons for care in quoting the result.
     """
+
+    def closure(self) -> pd.DataFrame:
+        """Return a row for each closure relation on each segment of a `BrokenPowerLaw`.
+
+        The segment has its ``t_start``, ``t_stop``, ``alpha`` and ``beta``, and the relation its
+        ``phase``, ``medium`` and ``spectrum``. ``holds`` says whether the two agree, and ``p``,
+        ``p_lower`` and ``p_upper`` (95%) for what electron index.
+        """
+        return closure.closure(self)
+
+    def plateau(self, regime: str | None = None, *, segment: int | None = None) -> pd.DataFrame:
+        """Return the end of a `BrokenPowerLaw`'s plateau, as a row that ``redshift.read`` takes.
+
+        Parameters
+        ----------
+        regime
+            ``"xray"`` for the flux in 0.3-10 keV, or ``"optical"`` for νF_ν in the R band. By
+            default, that of the best-observed band.
+        segment
+            The plateau's number, from 1. By default, the flattest that ends in a steeper decay.
+        """
+        return plateau.plateau(self, regime, segment)
 
     def plot(
         self,

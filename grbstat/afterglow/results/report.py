@@ -13,9 +13,11 @@ from matplotlib.figure import Figure
 from grbstat.afterglow.inference.gp.points import is_faint
 from grbstat.afterglow.models.jet import Jet
 from grbstat.afterglow.models.priors import Prior
+from grbstat.afterglow.results.closure import power_law_of
 from grbstat.afterglow.results.energetics import XI_POWERS
 from grbstat.afterglow.results.plots.light_curves import MOST_BANDS
 from grbstat.afterglow.results.posterior import Posterior
+from grbstat.afterglow.results.report_empirical import describe_power_law
 from grbstat.afterglow.results.typesetting import digits, html_symbol, of_interest, unit_text
 from grbstat.figures import save_figure
 from grbstat.report import Report
@@ -62,6 +64,8 @@ def write_report(fit: Posterior, figures: Mapping[str, Figure], path: Path) -> N
     _parameters(report, fit, fit.summary().loc[physical])
     if any(isinstance(part, Jet) for part in fit.problem.whole.parts):
         _jet(report, fit)
+    if power_law_of(fit):
+        describe_power_law(report, fit)
     report.heading("Posterior")
     is_whole = {name for name in fit.names if name in physical} <= set(corner_names(fit))
     more = f" These are the first {MOST_IN_CORNER} parameters; plot_corner draws any others."
