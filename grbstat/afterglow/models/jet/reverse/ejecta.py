@@ -35,9 +35,9 @@ RADIUS, LAG, SPEED, MASS, ENERGY, HEAT, COOLED, CUT = range(8)
 #: Two more rows are for working.
 _WIDTH, _SPARE, N_ROWS = 8, 9, 10
 
-#: The pressure behind the reverse shock over that behind the forward shock, in a uniform medium
-#: and in a wind. They are measured in a hydrodynamic solution, which the tests hold.
-_UNIFORM, _WIND = 0.38, 0.33
+#: From a hydrodynamic solution, which the tests hold: the pressure behind the reverse shock over
+#: that behind the forward shock, in a uniform medium and in a wind; and a factor on the mean heat.
+_UNIFORM, _WIND, _HEATING = 0.38, 0.33, 0.75
 #: A cold shell spreads at this share of its speed, in its own frame.
 _SPREADING = 1.0 / math.sqrt(3.0)
 
@@ -119,7 +119,7 @@ def _jump(shell: Shell, crossing: float, places: Singles, out: Singles) -> None:
         store(here, ENERGY * n, balance * compression * warmth * (u * thinning) * (u * thinning))
         store(here, CUT * n, root)
         store(here, MASS * n, crossed)
-        store(here, HEAT * n, crossed * relative * relative * warmth / root)
+        store(here, HEAT * n, _HEATING * crossed * relative * relative * warmth / root)
         store(here, LAG * n, radius / (u * (lorentz + u)))
         store(here, COOLED * n, radius / u)
         store(here, _WIDTH * n, width / (compression * lorentz))

@@ -23,7 +23,8 @@ from grbstat.errors import InputError
 EPS_B = Parameter(
     "eps_B_reverse", "", (1e-15, 1.0), LogUniform(1e-7, 0.5), r"\epsilon_{B,r}", is_log=True
 )
-R_E = Parameter("R_e", "", (1e-4, 1e4), LogUniform(0.1, 10.0), "R_e", is_log=True, if_absent=1.0)
+# The textbook's thin shell is some hundred times hotter than a solved one, and fits may need it.
+R_E = Parameter("R_e", "", (1e-4, 1e4), LogUniform(0.1, 300.0), "R_e", is_log=True, if_absent=1.0)
 DURATION = Parameter(
     "duration",
     "s",
@@ -70,10 +71,12 @@ class ReverseShock(Component):
     @cached_property
     def parameters(self) -> dict[str, Parameter]:
         shared = _OF_JET + ("slope",) * (self.structure == "powerlaw") + _INJECTION * self.injection
-        # The ejecta cannot slow more gently than the forward shock does.
-        prior = Uniform(0.5 * (3.0 - MEDIA[self.medium].k), 5.0)
+        # The ejecta cannot slow more gently than the forward shock, and steep indices look alike.
+        prior = Uniform(0.5 * (3.0 - MEDIA[self.medium].k), 7.0)
         usual = _SOLVED_G[self.medium]
-        g = Parameter("g", "", (0.4, 8.0), prior, "g", natural_edges=("lower",), if_absent=usual)
+        g = Parameter(
+            "g", "", (0.4, 8.0), prior, "g", natural_edges=("lower", "upper"), if_absent=usual
+        )
         own = [EPS_B, R_E, g] + [DURATION] * (self.duration is None)
         return by_name(*map(Parameter, shared), _FINITE_GAMMA_0, *own)
 

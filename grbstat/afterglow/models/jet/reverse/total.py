@@ -81,7 +81,7 @@ def step(grid: Grid, k: float, is_top_hat: bool, nodes: Nodes, burst: Floats, ou
 
 
 @fused
-def _scale(burst: Floats, k: float, state: Floats) -> tuple[float, ejecta.Shell, light.Units]:
+def scale(burst: Floats, k: float, state: Floats) -> tuple[float, ejecta.Shell, light.Units]:
     """Return log2 of the observer's unit of time, the shell on the axis, and the other units."""
     own = burst[: radiation.XI_N + 1].copy()
     # The reverse shock crosses the first ejecta, and not those that are injected later.
@@ -109,7 +109,7 @@ def _evaluate(
     burst: Floats,
     out: Floats,
 ) -> None:
-    time, axis, units = _scale(burst, options[_K], state)
+    time, axis, units = scale(burst, options[_K], state)
     n, n_rings, most = len(knots), int(options[_N_RINGS]), int(_WIDEST_SPAN / rule[0] + rule[1])
     history, own = np.empty((ejecta.N_ROWS, n), np.float32), np.empty((light.N_SEEN, n), np.float32)
     patch, seen = np.empty((2, most)), np.empty((most, light.N_SEEN, n), np.float32)
@@ -151,7 +151,7 @@ def _crossing_times(bursts: Floats, k: float, stretch: Floats, knots: Singles) -
     out = np.empty(len(bursts))
     for i in range(len(bursts)):
         state[STRETCH] = stretch[i]
-        time, shell, _ = _scale(bursts[i], k, state)
+        time, shell, _ = scale(bursts[i], k, state)
         crossing = ejecta.history(shell, bursts[i, _G], knots, history)
         out[i] = exp2(time + crossing) * history[ejecta.LAG, len(knots) // 3 - 1]
     return out
