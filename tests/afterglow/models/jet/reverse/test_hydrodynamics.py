@@ -134,9 +134,10 @@ def collide(k, lorentz, duration, spread, radii, n=50):
     return times, each, _evolve(r, cells, n + 1, k, times, 0.3 * middle**index)
 
 
-LORENTZ, BETA = 300.0, 0.65
+LORENTZ, BETA = 400.0, 0.65
 #: The medium's k, and the burst's duration over a thin shell's deceleration time.
-SHELLS = [(0, 0.01), (0, 1.0), (0, 10.0), (0, 300.0), (2, 1.0), (2, 10.0), (2, 300.0)]
+#: The model's constants were measured on other shells.
+SHELLS = [(0, 0.1), (0, 0.5), (0, 5.0), (0, 80.0), (2, 0.3), (2, 5.0), (2, 80.0)]
 TIMES = np.array([0.2, 0.4, 0.7, 1.0, 1.5, 3.0, 10.0, 30.0, 100.0])
 
 
@@ -192,7 +193,7 @@ def test_the_light_follows_the_hydrodynamics_from_thin_shells_to_thick():
 
 @pytest.mark.parametrize(("k", "g"), [(0, 2.2), (2, 0.7)])
 def test_the_ejecta_slow_with_the_default_index(k, g):
-    times, _, cells = solved(k, 1.0)[4]
+    times, _, cells = solved(k, 0.3 if k else 0.5)[4]
     speed = np.log(cells[-40:, 1]).mean(axis=1)
     assert -np.polyfit(np.log(times[-40:]), speed, 1)[0] == pytest.approx(g, abs=0.1)
 

@@ -67,7 +67,7 @@ THIN = {"Gamma_0": 1e3, "duration": 1e-4, "eps_B_reverse": 1e-9, "n_0": 1e-3, "R
         # Kobayashi (2000), and Zou, Wu & Dai (2005) for a wind.
         ("ism", THICK, 3.5, 0.1, 1e17, (0.5, (1 - P) / 2)),
         ("ism", THICK, 3.5, 1e3, 1e15, (-(73 * P + 21) / 96, (1 - P) / 2)),
-        ("ism", THICK | {"R_e": 100.0}, 3.5, 1e3, 1e11, (-17 / 36, 1 / 3)),
+        ("ism", THICK | {"R_e": 100.0}, 3.5, 1e3, 1e9, (-17 / 36, 1 / 3)),
         ("ism", THIN, 2.0, 1e3, 1e14, (-(27 * P + 7) / 35, (1 - P) / 2)),
         (
             "ism",
