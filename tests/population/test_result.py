@@ -3,6 +3,8 @@
 import dataclasses
 import json
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -135,3 +137,8 @@ def test_any_damage_gives_a_result_or_a_clear_error(tmp_path, data):
     except InputError:
         return
     assert "excess at z < 1" in repr(result)
+
+
+def test_the_plots_are_there_before_any_report_has_imported_them():
+    code = "from grbstat import population; population.plots.threshold"
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -1,1 +1,5 @@
 """What an analysis returns: its tables, figures, report and saved folder."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach(__name__, submodules=["plots"])
