@@ -19,5 +19,6 @@ from .results.fit import load as load
 from .results.fitting import fit as fit
 from .studies.batches import batch as batch
 from .studies.config import read_config as read_config
+from .studies.exploration.search import explore as explore
 from .studies.simulation import simulate as simulate
 from .studies.trials import coverage as coverage

@@ -22,89 +22,82 @@ def afterglow() -> None:
     """
 
 
-@afterglow.command()
-@click.argument("inputs", nargs=-1, metavar="[INPUT]...")
-@click.option(
-    "--out", type=options.FOLDER, required=True, help="Folder for the result and report.html."
+_burst_options = options.together(
+    click.argument("inputs", nargs=-1, metavar="[INPUT]..."),
+    click.option(
+        "--out", type=options.FOLDER, required=True, help="Folder for the result and report.html."
+    ),
+    click.option(
+        "--config",
+        type=click.Path(exists=True, dir_okay=False, path_type=Path),
+        help="TOML file of settings. The other options go on top of it.",
+    ),
+    click.option("--name", help="The burst's name in figures and tables."),
+    click.option("--likelihood", type=options.choice("gp", "chi2"), help="[default: gp]"),
+    click.option("--kernel", help="Covariance of the Gaussian process; 'paper' is the paper's."),
+    options.burst,
+    options.model,
+    options.method,
+    options.priors,
+    click.option(
+        "--host-law", type=options.choice("mw", "lmc", "smc"), help="Host dust's extinction curve."
+    ),
+    click.option(
+        "--host-av", type=options.PriorType(), help="Host A_V: a number, a prior or 'fit'."
+    ),
+    click.option(
+        "--host-flux",
+        multiple=True,
+        metavar="BAND=VALUE",
+        callback=options.by_name,
+        help="Host flux in a band, in mJy: a number, a prior or 'fit'.",
+    ),
+    click.option(
+        "--astrometry",
+        metavar="FILE",
+        callback=lambda context, option, file: False if file == "none" else file,
+        help="VLBI positions and sizes to fit as well; 'none' leaves out a data set's own.",
+    ),
+    options.read_all,
+    click.option(
+        "--read-file",
+        multiple=True,
+        nargs=2,
+        metavar="INPUT KEY=VALUE",
+        help="The same, for one of the inputs.",
+    ),
+    click.option(
+        "--offset",
+        "offsets",
+        multiple=True,
+        metavar="INPUT",
+        help="Fit an error in this file's calibration, as offset_<its name>; may be repeated.",
+    ),
+    click.option("--limits/--no-limits", default=None, help="Dropping limits biases a fit."),
+    click.option(
+        "--lyman-cut/--no-lyman-cut", default=None, help="Drop bands blueward of Lyman α."
+    ),
+    click.option(
+        "--screen-outliers/--no-screen-outliers", default=None, help="Discount lone outliers."
+    ),
+    click.option("--binning/--no-binning", default=None, help="Bin dense light curves."),
+    options.sampler,
+    options.live_points,
+    click.option("--seed", type=int, help="[default: for a fit, drawn at random and recorded]"),
+    click.option("--overwrite", is_flag=True, help="Replace what the folder holds."),
+    options.quiet,
 )
-@click.option(
-    "--config",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="TOML file of settings. The other options go on top of it.",
-)
-@click.option("--name", help="The burst's name in figures and tables.")
-@click.option("--likelihood", type=options.choice("gp", "chi2"), help="[default: gp]")
-@click.option("--kernel", help="Covariance of the Gaussian process; 'paper' is the paper's.")
-@options.burst
-@options.model
-@options.method
-@options.priors
-@click.option(
-    "--host-law", type=options.choice("mw", "lmc", "smc"), help="Host dust's extinction curve."
-)
-@click.option("--host-av", type=options.PriorType(), help="Host A_V: a number, a prior or 'fit'.")
-@click.option(
-    "--host-flux",
-    multiple=True,
-    metavar="BAND=VALUE",
-    callback=options.by_name,
-    help="Host flux in a band, in mJy: a number, a prior or 'fit'.",
-)
-@click.option(
-    "--astrometry",
-    metavar="FILE",
-    callback=lambda context, option, file: False if file == "none" else file,
-    help="VLBI positions and sizes to fit as well; 'none' leaves out a data set's own.",
-)
-@options.read_all
-@click.option(
-    "--read-file",
-    multiple=True,
-    nargs=2,
-    metavar="INPUT KEY=VALUE",
-    help="The same, for one of the inputs.",
-)
-@click.option(
-    "--offset",
-    "offsets",
-    multiple=True,
-    metavar="INPUT",
-    help="Fit an error in this file's calibration, as offset_<its name>; may be repeated.",
-)
-@click.option("--limits/--no-limits", default=None, help="Dropping limits biases a fit.")
-@click.option("--lyman-cut/--no-lyman-cut", default=None, help="Drop bands blueward of Lyman α.")
-@click.option(
-    "--screen-outliers/--no-screen-outliers", default=None, help="Discount lone outliers."
-)
-@click.option("--binning/--no-binning", default=None, help="Bin dense light curves.")
-@options.sampler
-@options.live_points
-@click.option("--seed", type=int, help="[default: drawn at random, and recorded]")
-@click.option("--overwrite", is_flag=True, help="Replace what the folder holds.")
-@options.quiet
-def fit(
+
+
+def _configured(
     inputs: tuple[str, ...],
-    out: Path,
     config: Path | None,
     read_all: tuple[str, ...],
     read_file: tuple[tuple[str, str], ...],
     offsets: tuple[str, ...],
-    overwrite: bool,
-    quiet: bool,
     **settings: Any,
-) -> None:
-    """Fit a model to photometry files or a named data set.
-
-    A run that was stopped continues when the command is repeated.
-
-    \b
-    Examples:
-      grbstat afterglow fit grb990510 --out fit
-      grbstat afterglow fit radio.csv mags.txt xrt.qdp --z 0.97 --out fit \\
-          --read galactic_av=0.19 --read xrt_ratio=1.3 --host-av fit
-      grbstat afterglow fit data.csv --z 0.15 --reverse-shock --add supernova --out fit
-      grbstat afterglow fit --config burst.toml --out fit
-    """
+) -> Any:
+    """Return the TOML file's settings, with the options on top."""
     from grbstat.afterglow.data.options import parse_options
     from grbstat.afterglow.studies.config import Config, read_config
 
@@ -130,7 +123,61 @@ def fit(
     chosen = base.updated(data=sources or None, **tables, **settings)
     for file in offsets:
         chosen = chosen.with_offset(file)
-    result = chosen.fit(out=out, overwrite=overwrite, progress=not quiet)
+    return chosen
+
+
+@afterglow.command()
+@_burst_options
+@click.option(
+    "--without",
+    multiple=True,
+    metavar="PART",
+    help="Never add this part, such as kilonova, flare or host_light; may be repeated.",
+)
+@click.option("--most-fits", default=40, show_default=True, help="Stop after this many models.")
+@options.workers
+def explore(
+    out: Path,
+    overwrite: bool,
+    quiet: bool,
+    without: tuple[str, ...],
+    most_fits: int,
+    workers: str | None,
+    **settings: Any,
+) -> None:
+    """Let the data choose the model, and average the posterior over the models.
+
+    It searches the medium, the structure, a reverse shock, injection, a supernova or kilonova,
+    flares and the host. Whatever an option or the TOML file settles is not searched. A run that
+    was stopped continues when the command is repeated.
+
+    \b
+    Examples:
+      grbstat afterglow explore radio.csv mags.txt xrt.qdp --z 0.15 --out models \\
+          --read galactic_av=0.09 --read xrt_ratio=1.2
+      grbstat afterglow explore --config burst.toml --medium wind --out models
+    """
+    running = {"out": out, "overwrite": overwrite, "progress": not quiet, "workers": workers}
+    found = _configured(**settings).explore(without=without, most_fits=most_fits, **running)
+    click.echo("\n".join([str(found), *found.best.data.notes, f"Report: {out / 'report.html'}"]))
+
+
+@afterglow.command()
+@_burst_options
+def fit(out: Path, overwrite: bool, quiet: bool, **settings: Any) -> None:
+    """Fit a model to photometry files or a named data set.
+
+    A run that was stopped continues when the command is repeated.
+
+    \b
+    Examples:
+      grbstat afterglow fit grb990510 --out fit
+      grbstat afterglow fit radio.csv mags.txt xrt.qdp --z 0.97 --out fit \\
+          --read galactic_av=0.19 --read xrt_ratio=1.3 --host-av fit
+      grbstat afterglow fit data.csv --z 0.15 --reverse-shock --add supernova --out fit
+      grbstat afterglow fit --config burst.toml --out fit
+    """
+    result = _configured(**settings).fit(out=out, overwrite=overwrite, progress=not quiet)
     click.echo("\n".join([str(result), *result.data.notes, f"Report: {out / 'report.html'}"]))
 
 

@@ -128,3 +128,6 @@ live_points = click.option(
     "--live-points", type=int, help="More are slower, and less likely to lose a mode."
 )
 quiet = click.option("--quiet", is_flag=True, help="Show no progress.")
+workers = click.option(
+    "--workers", help="Processes, or a Dask scheduler's address. [default: one a core]"
+)

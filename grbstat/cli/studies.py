@@ -38,9 +38,6 @@ _systematics = click.option(
     help="Add an effect that the model lacks; may be repeated.",
 )
 _seed = click.option("--seed", type=int, default=0, show_default=True)
-_workers = click.option(
-    "--workers", help="Processes, or a Dask scheduler's address. [default: one a core]"
-)
 _out = click.option(
     "--out", type=options.FOLDER, required=True, help="Folder for the fits and report.html."
 )
@@ -144,7 +141,7 @@ def simulate(
 @_out
 @options.model
 @options.priors
-@_workers
+@options.workers
 @_seed
 @_refit
 @options.quiet
@@ -195,7 +192,7 @@ def batch(configs: tuple[Path, ...], out: Path, quiet: bool, **settings: Any) ->
 @click.option("--kernel", "kernels", multiple=True, help="A kernel to test; may be repeated.")
 @options.sampler
 @options.live_points
-@_workers
+@options.workers
 @_seed
 @_refit
 @options.quiet

@@ -160,17 +160,20 @@ class Parameters:
         changes = Program(program.given, (s for s in program.steps if s.function is not _within))
         return changes.map(np.atleast_2d(x), values)[1]
 
+    def draw(self, count: int) -> Floats:
+        """Return the possible ones among `count` draws of the free parameters from their priors."""
+        program, _ = self.program()
+        # Each coordinate is stratified, so a cut in one parameter is measured almost exactly.
+        strata = np.tile((np.arange(count) + 0.5) / count, (len(self.priors), 1))
+        u, cube = np.empty(len(self.priors)), np.random.default_rng(0).permuted(strata, axis=1).T
+        transform = Step(from_unit_cube, u, self.coefficients, program.given)
+        terms, x = Program(u, [transform, *program.steps]).map(cube, program.given)
+        return x[terms == 0]
+
     @cached_property
     def log_prior_share(self) -> float:
         """ln of the share of the priors that is possible. Subtract it from a sampler's ln Z."""
-        program, _ = self.program()
-        # Each coordinate is stratified, so a cut in one parameter is measured almost exactly.
-        strata = np.tile((np.arange(_PRIOR_DRAWS) + 0.5) / _PRIOR_DRAWS, (len(self.priors), 1))
-        u = np.empty(len(self.priors))
-        whole = Program(
-            u, [Step(from_unit_cube, u, self.coefficients, program.given), *program.steps]
-        )
-        share = (whole.map(np.random.default_rng(0).permuted(strata, axis=1).T)[0] == 0).mean()
+        share = len(self.draw(_PRIOR_DRAWS)) / _PRIOR_DRAWS
         if share < 1e-3:
             rules = [each.text for each in self.constraints] + ["each parameter's bounds"]
             raise InputError(f"Almost none of these priors is within {' and '.join(rules)}.")

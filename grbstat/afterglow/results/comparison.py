@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -13,9 +14,11 @@ import pandas as pd
 from grbstat import storage
 from grbstat.afterglow.models.parameter import Parameter
 from grbstat.afterglow.results.energetics import XI_POWERS
+from grbstat.afterglow.results.ensemble import Ensemble, of_fits
 from grbstat.afterglow.results.fit import Fit, load
 from grbstat.afterglow.results.plots import comparison as plots
 from grbstat.afterglow.results.plots.comparison import Entry
+from grbstat.afterglow.results.plots.ensemble import plot_ensembles
 from grbstat.afterglow.results.posterior import intervals
 from grbstat.afterglow.results.typesetting import (
     of_interest,
@@ -38,7 +41,10 @@ _CAPTIONS = {
     "is a top hat with the mean energy of the next figure.",
     "energies": "Beaming-corrected kinetic energies, with 95% intervals. The dashed line is the "
     "geometric mean of the medians of the first series' adequate fits.",
+    "distributions": "Distributions over the bursts, free of each one's errors and prior, with "
+    "their 68% bands. Below are the bursts' own 95% intervals.",
 }
+_OVER_BURSTS = ("p", "E_K")
 
 KIND = "afterglow comparison"
 
@@ -144,11 +150,35 @@ class Comparison:
         """Draw the beaming-corrected energies (their Fig. 6)."""
         return plots.plot_energies(self.entries)
 
+    def distribution(self, name: str) -> Ensemble:
+        """Return a parameter's mean and intrinsic scatter over the bursts, which need one fit each.
+
+        Each burst's errors and prior are taken out, and inadequate fits are left out.
+
+        Examples
+        --------
+        >>> compare(*batch.fits.values()).distribution("p").summary()  # doctest: +SKIP
+        """
+        return of_fits(self.fits, name, self.xi_N if name in XI_POWERS else None)
+
+    def plot_distributions(self, names: Sequence[str] = _OVER_BURSTS) -> Figure:
+        """Draw these parameters' distributions over the bursts, above each burst's own interval."""
+        return plot_ensembles([self.distribution(name) for name in names])
+
+    def _distributions(self) -> list[Ensemble]:
+        found = []
+        for name in _OVER_BURSTS:
+            with suppress(InputError):  # too few bursts, or several fits of one
+                found.append(self.distribution(name))
+        return found
+
     def save(self, folder: StrPath, *, overwrite: bool = False) -> None:
         """Write the figures, table.tex, table.csv and report.html."""
         figures: dict[str, Callable[[], Figure]] = {"violins": self.plot_violins}
         if "E_K" in self.names:
             figures |= {"energy_angle": self.plot_energy_angle, "energies": self.plot_energies}
+        if ensembles := self._distributions():
+            figures["distributions"] = lambda: plot_ensembles(ensembles)
         files = ["table.tex", "table.csv", "report.html"]
         files += [f"{stem}.{kind}" for stem in figures for kind in ("png", "pdf")]
         with storage.claim(folder, KIND, files, overwrite=overwrite) as claimed:
@@ -158,6 +188,8 @@ class Comparison:
                     report.warning(f"{fit.name}, {series}: {warning}")
             for stem, draw in figures.items():
                 report.figure(save_figure(draw(), claimed / stem), _CAPTIONS[stem])
+            for each in ensembles:
+                report.text(str(each))
             report.heading("Evidence")
             report.text("Only fits of the same points can be ranked by ln Z.")
             report.table(self.evidences(), index=False)
@@ -173,7 +205,8 @@ class Comparison:
             report.write(claimed / "report.html")
             storage.write_csv(claimed / "table.csv", table)
             storage.write_text(claimed / "table.tex", self.latex())
-            content = {"fits": self.evidences().to_dict("records")}
+            spreads = {e.parameter.name: e.summary().to_dict("index") for e in ensembles}
+            content = {"fits": self.evidences().to_dict("records"), "distributions": spreads}
             storage.write_summary(claimed, KIND, content)
 
     def _repr_html_(self) -> str:

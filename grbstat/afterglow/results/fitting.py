@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
+
+import numpy as np
+import pandas as pd
 
 from grbstat.afterglow.inference.problem import Problem
 from grbstat.afterglow.inference.samplers.sampling import Run, sample
@@ -29,6 +33,7 @@ def fit(
     overwrite: bool = False,
     progress: bool = True,
     name: str | None = None,
+    start: pd.DataFrame | None = None,
     **options: Any,
 ) -> Fit:
     """Sample the posterior of a model's parameters, and estimate its evidence.
@@ -54,6 +59,8 @@ def fit(
         Show progress on standard error.
     name
         The burst's name in figures and tables. The default is the data's.
+    start
+        The ``samples`` of a fit of a similar model. Modes are looked for near them too.
     **options
         ``priors``, ``host``, ``astrometry``, ``kernel``, ``limits``, ``lyman_cut`` and
         ``screen_outliers``, as for `Problem`.
@@ -65,18 +72,16 @@ def fit(
     """
     problem = Problem(data, model, likelihood, **options)
     sampler = as_sampler(sampler).suited_to(likelihood)
+    hints = None
+    if start is not None:
+        known = start.reindex(columns=list(problem.names))
+        hints = np.column_stack([problem.priors[key].cdf(known[key].to_numpy()) for key in known])
+    run_from = partial(sample, problem, sampler, seed=seed, progress=progress, hints=hints)
     if out is None:
-        return _result(problem, sample(problem, sampler, seed=seed, progress=progress), name)
+        return _result(problem, run_from(), name)
     with claim(out, saving.KIND, saving.FILES, overwrite=overwrite) as folder:
         checkpoint = Path(folder, CHECKPOINT)
-        run = sample(
-            problem,
-            sampler,
-            seed=seed,
-            checkpoint=checkpoint,
-            overwrite=overwrite,
-            progress=progress,
-        )
+        run = run_from(checkpoint=checkpoint, overwrite=overwrite)
         result = _result(problem, run, name)
         write_fit(result, folder)
         checkpoint.unlink(missing_ok=True)

@@ -12,8 +12,11 @@ from msgspec import Meta
 
 from grbstat import keys
 from grbstat.afterglow import models
+from grbstat.afterglow.data import Photometry
+from grbstat.afterglow.data.named import find_burst
 from grbstat.afterglow.models.component import Component, Sum
 from grbstat.afterglow.models.jet import Jet
+from grbstat.afterglow.models.priors import Prior
 from grbstat.errors import InputError
 
 #: Where the burst is. Every component that has these fields is given them.
@@ -47,7 +50,7 @@ def make_model(settings: Mapping[str, Any], z: float | None) -> Component:
         raise InputError(f"{next(iter(own))} is a setting of the jet, which this model leaves out.")
     if not entries:
         raise InputError("Without the jet, the model needs another component: give one with --add.")
-    parts = [_component(entry, frame) for entry in entries]
+    parts = [e if isinstance(e, Component) else _component(e, frame) for e in entries]
     return parts[0] if len(parts) == 1 else Sum(parts)
 
 
@@ -80,3 +83,11 @@ def _kinds() -> dict[str, Any]:
 
 def _letters(name: str) -> str:
     return "".join(filter(str.isalnum, name.lower()))
+
+
+def known_model(data: Photometry, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the model's settings that a named data set brings, where they still apply."""
+    known = dict(burst.model) if (burst := find_burst(data.name or "")) else {}
+    if isinstance(settings.get("z"), dict | Prior):
+        known.pop("distance", None)
+    return {k: v for k, v in known.items() if settings.get("jet", True) or k == "distance"}

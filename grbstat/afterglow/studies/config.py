@@ -20,7 +20,9 @@ from grbstat.afterglow.models.host import Host
 from grbstat.afterglow.models.screens import Calibration
 from grbstat.afterglow.results.fit import Fit
 from grbstat.afterglow.results.fitting import fit
-from grbstat.afterglow.studies.assembly import MODEL_KEYS, make_model
+from grbstat.afterglow.studies.assembly import MODEL_KEYS, known_model, make_model
+from grbstat.afterglow.studies.exploration.result import Exploration
+from grbstat.afterglow.studies.exploration.search import explore
 from grbstat.errors import InputError
 from grbstat.storage import StrPath, as_path
 
@@ -80,6 +82,12 @@ class Config:
 
     def arguments(self) -> dict[str, Any]:
         """Read the data, and return the keyword arguments of `fit`."""
+        own, arguments = self._read()
+        data = arguments["data"]
+        return {"model": make_model(known_model(data, own) | own, data.z), **arguments}
+
+    def _read(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Return the model's settings, and the other arguments of `fit`."""
         settings = self.settings
         if not (sources := settings.get("data")):
             raise InputError("There are no data to fit: name a file or a data set.")
@@ -87,9 +95,7 @@ class Config:
         offsets, priors = _offsets(sources, data)
         components = settings.get("components", [])
         components = components + [each for each in offsets if each not in components]
-        model = make_model(
-            {**_known_model(data, settings), **settings, "components": components}, data.z
-        )
+        own = {key: settings[key] for key in MODEL_KEYS if key in settings}
         arguments = {key: settings[key] for key in _FIT if key in settings}
         if priors := priors | settings.get("priors", {}):
             arguments["priors"] = priors
@@ -99,11 +105,16 @@ class Config:
             arguments["host"] = _host(data, settings["host"])
         chosen = dict(settings.get("sampler", {}))
         sampler = dataclasses.replace(as_sampler(chosen.pop("name", None)), **chosen)
-        return {"data": data, "model": model, "sampler": sampler, **arguments}
+        return own | {"components": components}, {"data": data, "sampler": sampler, **arguments}
 
     def fit(self, **options: Any) -> Fit:
         """Run the fit. `options` are those of `fit`, such as ``out``, and take precedence."""
         return fit(**self.arguments() | options)
+
+    def explore(self, **options: Any) -> Exploration:
+        """Search for the model, among those that have these settings. `options` are `explore`'s."""
+        own, arguments = self._read()
+        return explore(**own | arguments | options)
 
 
 def read_config(path: StrPath) -> Config:
@@ -177,14 +188,6 @@ def _offsets(sources: Sequence[Any], data: Photometry) -> tuple[list[Any], dict[
         if source["offset"] != "fit":
             priors |= dict.fromkeys(calibration.parameters, source["offset"])
     return components, priors
-
-
-def _known_model(data: Photometry, settings: Mapping[str, Any]) -> dict[str, Any]:
-    """Return the model's settings that a named data set brings, where they still apply."""
-    known = dict(burst.model) if (burst := find_burst(data.name or "")) else {}
-    if isinstance(settings.get("z"), dict):
-        known.pop("distance", None)
-    return {k: v for k, v in known.items() if settings.get("jet", True) or k == "distance"}
 
 
 def _astrometry(given: Any, shared: Mapping[str, Any]) -> Any:

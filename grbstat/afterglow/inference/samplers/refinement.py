@@ -21,10 +21,7 @@ from grbstat.afterglow.inference.samplers.target import IMPOSSIBLE, Draws, Watch
 from grbstat.afterglow.inference.samplers.warp import Warp
 from grbstat.arrays import Floats
 
-#: The most steps of each chain. A posterior that has not mixed by then gets a warning, through
-#: its few effective samples.
-MOST_STEPS = 4000
-#: The fewest. The far end of a curved ridge takes this long to fill, and no test notices it.
+#: The far end of a curved ridge takes this long to fill, and no test notices it.
 _FEWEST_STEPS = 200
 _FIRST_ROUND = 16  # steps
 #: Powers of the likelihood by which some samples are widened first, since chains leave a tail far
@@ -48,7 +45,13 @@ class _Round:
     at_draws: Floats
 
 
-def refine(likelihood: Watched, nested: Draws, sampler: Sampler, rng: np.random.Generator) -> Draws:
+def refine(
+    likelihood: Watched,
+    nested: Draws,
+    sampler: Sampler,
+    rng: np.random.Generator,
+    hints: Floats | None = None,
+) -> Draws:
     """Run chains until they stop drifting and hold enough effective samples, or give up.
 
     The chains are in two halves, and each half's mixtures are fitted to the other's states: a
@@ -56,7 +59,7 @@ def refine(likelihood: Watched, nested: Draws, sampler: Sampler, rng: np.random.
     """
     d = nested.cube.shape[1]
     half = round(np.clip(8 * d, 128, 256) * max(sampler.samples / 1000, 0.25) ** 0.7)
-    start, modes = _starting_points(likelihood, nested, 2 * half, sampler.n_live, rng)
+    start, modes = _starting_points(likelihood, nested, 2 * half, sampler.n_live, hints, rng)
     chains = start[: 2 * half].reshape(2, half, -1)
     training = [start[:_TRAINING_POINTS, :-1]] * 2
     rounds: list[_Round] = []
@@ -75,15 +78,15 @@ def refine(likelihood: Watched, nested: Draws, sampler: Sampler, rng: np.random.
             continue
         states = _scores(history)
         effective = _effective_samples(states)
-        if steps < min(_FEWEST_STEPS, MOST_STEPS) or (
-            effective < sampler.samples and steps < MOST_STEPS
+        if steps < min(_FEWEST_STEPS, sampler.most_steps) or (
+            effective < sampler.samples and steps < sampler.most_steps
         ):
             continue
         middle = len(rounds) // 2
         (first, error), (last, _) = _bridge(rounds[:middle]), _bridge(rounds[middle:])
         # A rising evidence means that the chains have found a mode that they lacked.
         growing = abs(last - first) > max(0.15, 4 * error)
-        if steps >= MOST_STEPS or not (growing or _is_drifting(states)):
+        if steps >= sampler.most_steps or not (growing or _is_drifting(states)):
             break
         if growing:
             del rounds[:middle]
@@ -121,7 +124,12 @@ def _widened(likelihood: Watched, rows: Floats, count: int, rng: np.random.Gener
 
 
 def _starting_points(
-    likelihood: Watched, nested: Draws, count: int, effort: int, rng: np.random.Generator
+    likelihood: Watched,
+    nested: Draws,
+    count: int,
+    effort: int,
+    hints: Floats | None,
+    rng: np.random.Generator,
 ) -> tuple[Floats, int]:
     """Return shuffled samples, and the number of newly found modes.
 
@@ -132,7 +140,7 @@ def _starting_points(
     rows = rows[resample(nested.weights, count, rng)]
     wide = _widened(likelihood, rows, n_chains // 2, rng)
     rows[::2] = wide[rng.integers(len(wide), size=len(rows[::2]))]
-    modes = find_modes(likelihood, rows, fit_mixture(rows[:, :-1], 4, rng), effort, rng)
+    modes = find_modes(likelihood, rows, fit_mixture(rows[:, :-1], 4, rng), effort, hints, rng)
     share = count // 10
     for i, mode in enumerate(modes):
         # A mode is curved and may touch an edge: fold the draws back in, and keep the best.

@@ -67,6 +67,7 @@ def sample(
     checkpoint: Path | None = None,
     overwrite: bool = False,
     progress: bool = True,
+    hints: Floats | None = None,
 ) -> Run:
     """Sample a posterior and estimate its evidence.
 
@@ -81,6 +82,8 @@ def sample(
     overwrite : bool
         Discard a checkpoint that is damaged or belongs to other inputs, instead of raising.
     progress : bool
+    hints : ndarray, optional
+        Points of the unit cube near which to look for modes too; NaN is any value.
     """
     started = time.monotonic()
     if any(int(os.environ.get(name, "1")) > 1 for name in ("OMPI_COMM_WORLD_SIZE", "PMI_SIZE")):
@@ -127,7 +130,7 @@ def sample(
                 bar.set_description_str("refining", refresh=False)
                 if store is not None:
                     likelihood.journal = journal = Journal(nested, store)
-                draws = refine(likelihood, nested, sampler, rng)
+                draws = refine(likelihood, nested, sampler, rng, hints)
         except ModelFailure as failure:
             raise failure.explain(target) from failure.__cause__
     count = len(draws.weights) if sampler.refine else max(round(draws.effective_samples), 500)

@@ -13,6 +13,7 @@ from grbstat.afterglow.inference.samplers.target import Watched
 from grbstat.arrays import Floats
 
 MOST_MODES = 4
+_HINTED, _HINTED_TRIES = 12, 2000
 _SLICES, _TRIES = 6, 40  # of each parameter's prior, and samples moved into each slice
 #: The optimiser's iterations in each heat. Only the better half of the starts go on to the next.
 _HEATS = (12, 10, 15, 40)
@@ -23,7 +24,12 @@ _NEGLIGIBLE = 6.0
 
 
 def find_modes(
-    likelihood: Watched, known: Floats, mixture: Mixture, effort: int, rng: np.random.Generator
+    likelihood: Watched,
+    known: Floats,
+    mixture: Mixture,
+    effort: int,
+    hints: Floats | None,
+    rng: np.random.Generator,
 ) -> list[Mixture]:
     """Return a Laplace approximation of each weighty peak that the samples do not account for.
 
@@ -35,6 +41,8 @@ def find_modes(
         A fit to those samples.
     effort
         The nested run's live points. The search grows with them.
+    hints
+        More points to start from, with NaN where a coordinate is unknown.
     """
     ratios = known[:, -1] - mixture.log_density(known[:, :-1])
     log_evidence, usual = np.quantile(ratios, [0.5, 0.99])
@@ -43,6 +51,10 @@ def find_modes(
     draws = rng.random((50 * (count := min(6 * d, 24 + effort // 10)), d))
     far = draws[np.argsort(likelihood.many(draws))[-count:]]
     starts = np.vstack([far, *_near_starts(likelihood, samples, rng)])
+    if hints is not None:
+        tries = hints[rng.integers(len(hints), size=_HINTED_TRIES)]
+        tries = np.where(np.isnan(tries), rng.random(tries.shape), tries).clip(_EDGE, 1 - _EDGE)
+        starts = np.vstack([starts, tries[np.argsort(likelihood.many(tries))[-_HINTED:]]])
     spread = np.atleast_2d(np.cov(samples.T)) + 1e-14 * np.eye(d)
     heights, peaks = _optimise(likelihood, starts, np.diag(np.linalg.inv(spread)) ** -0.5)
     modes: list[Mixture] = []

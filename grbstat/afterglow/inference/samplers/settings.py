@@ -37,6 +37,8 @@ class Sampler:
         Correct the nested run's posterior and evidence afterwards (see ``docs/sampling.md``).
     samples : int
         The effective number of samples at which the refinement stops.
+    most_steps : int
+        Its budget, in steps of each of its 256 to 512 chains.
     """
 
     name: str | None = None
@@ -47,6 +49,7 @@ class Sampler:
     walks: int = 25
     refine: bool = True
     samples: int = 1000
+    most_steps: int = 4000
 
     def __post_init__(self) -> None:
         if self.name not in (None, "multinest", "dynesty"):
@@ -56,6 +59,7 @@ class Sampler:
         if self.live_points is not None:
             self._require("live_points", Integral, 25, MOST_LIVE_POINTS)
         self._require("samples", Integral, 200, MOST_SAMPLES)
+        self._require("most_steps", Integral, 32, 1_000_000)
         self._require("walks", Integral, 2, 10_000)
         self._require("tolerance", Real, 1e-4, 10)
         if self.efficiency is not None:

@@ -11,11 +11,13 @@ from grbstat.afterglow.inference.samplers.settings import Sampler
 from grbstat.afterglow.inference.samplers.target import Draws, Watched
 
 
-def refined(log_likelihood, start, samples=2000):
+def refined(log_likelihood, start, samples=2000, **more):
     values = np.array([log_likelihood(u) for u in start])
     nested = Draws(start, values, np.full(len(start), 1 / len(start)), 99.0, 0.1, len(start))
     likelihood = Watched(log_likelihood, lambda *_: None)
-    return refinement.refine(likelihood, nested, Sampler(samples=samples), np.random.default_rng(1))
+    return refinement.refine(
+        likelihood, nested, Sampler(samples=samples, **more), np.random.default_rng(1)
+    )
 
 
 def log_normal(x, mean, sd):
@@ -55,9 +57,8 @@ def test_a_posterior_against_the_priors_edge_stays_inside():
     assert draws.log_evidence == pytest.approx(-2 * math.log(30), abs=4 * draws.log_evidence_error)
 
 
-def test_chains_that_cannot_move_have_no_effective_samples(monkeypatch):
-    monkeypatch.setattr(refinement, "MOST_STEPS", 40)
+def test_chains_that_cannot_move_have_no_effective_samples():
     start = np.random.default_rng(0).random((300, 2))
     allowed = set(start[:, 0])
-    draws = refined(lambda u: 0.0 if u[0] in allowed else -1e6, start, samples=200)
+    draws = refined(lambda u: 0.0 if u[0] in allowed else -1e6, start, samples=200, most_steps=40)
     assert draws.effective_samples < 1

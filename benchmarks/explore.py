@@ -1,0 +1,169 @@
+"""Explore real bursts from their raw files, or simulated ones whose parts are known.
+
+    python benchmarks/explore.py real OUT [161219B 130427A ...]
+    python benchmarks/explore.py simulated OUT [COUNT]
+
+Both continue where they stopped in OUT. The real bursts' files are looked for in GRBSTAT_DATA.
+"""
+
+import os
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from grbstat import afterglow
+from grbstat.afterglow import LogUniform, Uniform, models
+from grbstat.afterglow.studies.config import Config
+from grbstat.afterglow.studies.simulation import Simulator
+
+#: XRT's fluxes are absorbed, and the bursts' own ratios are not at hand. This is a typical one.
+XRT_RATIO = 1.2
+
+
+def real_bursts(folder: Path) -> dict[str, dict[str, Any]]:
+    """Return the settings of each burst: only facts about its data."""
+
+    def file(pattern: str, **options: Any) -> dict[str, Any]:
+        return {"file": next(folder.glob(pattern)), **options}
+
+    def xrt(name: str) -> dict[str, Any]:
+        return file(f"bursts/{name}/*xrtlc.txt", xrt_ratio=XRT_RATIO)
+
+    perley = {"columns": {"flux": "flux_density"}, "where": {"reference": "2014ApJ...781"}}
+    rates = {"burst": "060418A", "flux_per_count": 4e-11, "xrt_ratio": XRT_RATIO}
+    return {
+        "161219B": {
+            "z": 0.1475,
+            "duration": 6.9,
+            "data": [
+                file("bursts/161219B/*Optical*", galactic_av=0.09),
+                file("afterglow/161219B_radio_mrt.txt"),
+                xrt("161219B"),
+            ],
+        },
+        "130427A": {
+            "z": 0.34,
+            "duration": 163.0,
+            "data": [
+                file("bursts/130427A/*Optical*", dust_corrected=True, **perley),
+                file("bursts/130427A/*Radio*"),
+                xrt("130427A"),
+            ],
+        },
+        "100418A": {
+            "z": 0.6235,
+            "duration": 7.0,
+            "data": [
+                file("bursts/100418A/*Optical*", columns={"mag": "mag"}, galactic_av=0.2),
+                file("bursts/100418A/*Radio*"),
+                xrt("100418A"),
+            ],
+        },
+        "060418A": {
+            "z": 1.489,
+            "data": [
+                file("catalogue/optical/060418A*", galactic_av=0.626),
+                file("catalogue/xrt_rates.csv.gz", **rates),
+            ],
+        },
+        "211211A": {
+            "z": 0.076,
+            "data": [file("afterglow/nmma_GRB211211A.txt", trigger="2021-12-11T13:09:59")],
+        },
+        "190114C": {
+            "z": 0.4245,
+            "data": [
+                file("bursts/190114C/*Optical*", system="ab", galactic_av=0.035),
+                file("bursts/190114C/*Radio*", error_sentinel=0, missing_error="skip"),
+                file("bursts/190114C/magic*", ebl_corrected=True),
+                xrt("190114C"),
+            ],
+        },
+        "gw170817": {"data": "gw170817"},
+    }
+
+
+def real(out: Path, *names: str) -> None:
+    bursts = real_bursts(Path(os.environ["GRBSTAT_DATA"]))
+    for name in names or bursts:
+        started = time.perf_counter()
+        found = Config(bursts[name] | {"name": name}).explore(out=out / name, progress=False)
+        print(f"\n{name}, in {time.perf_counter() - started:.0f} s\n{found}")
+        fit = found.best
+        print(f"The best model at ξ_N = 1:\n{fit.summary(xi_N=1).loc[['E_iso', 'E_K', 'n_0']]}")
+        regime = pd.cut(fit.residuals["nu"], [0, 3e12, 2.4e16, 1e22, np.inf])
+        print(fit.residuals.groupby(regime, observed=True)["residual"].median())
+
+
+Z = 0.3
+PRIORS = {
+    "theta_0": LogUniform(0.05, 0.3),
+    "E_iso": LogUniform(1e52, 1e54),
+    "n_0": LogUniform(0.01, 10),
+    "theta_obs_ratio": Uniform(0, 1),
+    "p": Uniform(2.05, 2.7),
+    "eps_B": LogUniform(1e-5, 1e-2),
+    "eps_e_bar": LogUniform(1e-3, 0.02),
+    "Gamma_0": LogUniform(80, 500),
+}
+#: What may be put in: the jet's settings, another component, and their priors.
+PARTS: dict[str, tuple[dict[str, Any], Any, dict[str, Any]]] = {
+    "nothing": ({}, None, {}),
+    "wind": ({"medium": "wind"}, None, {}),
+    "reverse shock": ({"reverse_shock": True}, None, {}),
+    "injection": (
+        {"injection": True},
+        None,
+        {
+            "t_injection_start": LogUniform(300, 3e3),
+            "t_injection_stop": LogUniform(1e4, 1e5),
+            "injection_index": Uniform(0.5, 1.2),
+        },
+    ),
+    "supernova": ({}, models.Supernova(), {}),
+    "kilonova": ({}, models.Kilonova(), {}),
+}
+
+
+def simulated(out: Path, count: str = "60") -> None:
+    spans = {5e9: (5e4, 1e7), 2e10: (5e4, 1e7), 2e14: (3e3, 5e6), 4.8e14: (100, 5e6)}
+    spans |= {6.4e14: (3e3, 5e6), 2.4e17: (100, 2e6)}
+    plan = pd.concat(
+        pd.DataFrame({"t": np.geomspace(*span, 14), "nu": nu, "flux": 1.0, "flux_err": 0.08})
+        for nu, span in spans.items()
+    )
+    schedule, rows = afterglow.Photometry(plan), []
+    for seed in range(int(count)):
+        part = list(PARTS)[seed % len(PARTS)]
+        settings, other, priors = PARTS[part]
+        jet = afterglow.Jet(Z, duration=10.0, **settings)
+        truth = Simulator(jet + other if other else jet, PRIORS | priors).draw(seed)[1]
+        model = jet + other if other else jet
+        systematics = ["scintillation", "offset"]
+        data = afterglow.simulate(model, truth, like=schedule, systematics=systematics, seed=seed)
+        found = afterglow.explore(data, duration=10.0, out=out / str(seed), progress=False)
+        weights, summary = found.weights().drop(["uniform medium", "top hat"]), found.summary()
+        held = [summary.loc[k, "lower"] <= truth[k] <= summary.loc[k, "upper"] for k in PRIORS]
+        rows.append(
+            {
+                "put in": part,
+                "weight": weights.get(part, np.nan),
+                "false": ", ".join(
+                    weights.drop(part, errors="ignore").loc[lambda w: w > 0.5].index
+                ),
+                "covered": np.mean(held),
+            }
+        )
+        print(seed, rows[-1], flush=True)
+    table = pd.DataFrame(rows)
+    print(f"Found: {(table['weight'].dropna() > 0.5).mean():.0%}")
+    print(f"With a false part: {(table['false'] != '').mean():.0%}")
+    print(f"95% intervals cover {table['covered'].mean():.0%}")
+
+
+if __name__ == "__main__":
+    {"real": real, "simulated": simulated}[sys.argv[1]](Path(sys.argv[2]), *sys.argv[3:])

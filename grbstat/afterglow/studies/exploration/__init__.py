@@ -1,0 +1,1 @@
+"""Let the data choose the model."""
