@@ -18,6 +18,7 @@ from grbstat.afterglow.compiled.fastmath import compiled
 from grbstat.afterglow.compiled.program import Step
 from grbstat.afterglow.inference.gp.kernels import ERROR_SCALE
 from grbstat.afterglow.inference.parameters import Parameters
+from grbstat.afterglow.models.regimes import regime_of
 from grbstat.arrays import Floats, Mask
 
 if TYPE_CHECKING:
@@ -25,8 +26,8 @@ if TYPE_CHECKING:
 
 #: The longest bin, in dex of time.
 WIDEST = 0.03
-#: A band with no more detections than this is quick as it is.
-FEWEST_POINTS = 70
+#: Data with no more rows than this are quick as they are.
+FEWEST_ROWS = 250
 #: A bin is split if its points stray from a straight line by more than this many σ of χ², after
 #: allowing for the band's usual scatter. Flares so keep their shape.
 _MOST_MISFIT = 3.0
@@ -56,9 +57,9 @@ def binned(table: pd.DataFrame, is_faint: Mask) -> tuple[pd.DataFrame, Scatter]:
     """Return the table with each bin in its first row's place, and what that leaves out of ln L."""
     x = np.log10(table["t"].to_numpy())
     is_short = (table["t_stop"] - table["t_start"] < WIDEST * table["t"] * math.log(10)).to_numpy()
-    counts = table.assign(n=~is_faint).groupby("band")["n"].transform("sum")
-    rows = np.flatnonzero(~is_faint & is_short & (counts > FEWEST_POINTS).to_numpy())
-    if not len(rows):
+    # Radio points scintillate from one hour to the next, which the GP must see.
+    rows = np.flatnonzero(~is_faint & is_short & (table["nu"].map(regime_of) != "radio"))
+    if len(table) <= FEWEST_ROWS or not len(rows):
         return table, Scatter()
     curve = table.iloc[rows].groupby(list(_ALIKE), sort=False).ngroup().to_numpy()
     order = np.lexsort((x[rows], curve))

@@ -4,6 +4,7 @@ from .constant import Constant as Constant
 from .flare import Flare as Flare
 from .function import Model as Model
 from .galaxy import HostDust as HostDust
+from .galaxy import HostSpectrum as HostSpectrum
 from .jet import Jet as Jet
 from .kilonova import Kilonova as Kilonova
 from .parameter import Parameter as Parameter

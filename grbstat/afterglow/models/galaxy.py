@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -16,8 +16,10 @@ from grbstat.afterglow.models.dust import extinction
 from grbstat.afterglow.models.nodes import Nodes
 from grbstat.afterglow.models.parameter import Parameter, by_name
 from grbstat.afterglow.models.priors import Uniform, plain_prior
+from grbstat.afterglow.models.regimes import regime_of
 from grbstat.afterglow.models.screens import tabulated
 from grbstat.arrays import Floats
+from grbstat.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -51,6 +53,11 @@ class HostDust(Component):
         return [tabulated(dimming, kinds, nodes, values, out)]
 
 
+def brightest_host(table: pd.DataFrame) -> pd.Series:
+    """Return, for each band, twice the most that its faintest point allows a constant source."""
+    return 2 * (table["flux"].clip(lower=0) + 3 * table["flux_err"]).groupby(table["band"]).min()
+
+
 @dataclass(frozen=True)
 class HostLight(Component):
     """A constant flux [mJy] in each of `bands`: a number, a prior or ``"fit"``."""
@@ -74,8 +81,8 @@ class HostLight(Component):
 
     def suited_to(self, table: pd.DataFrame) -> HostLight:
         """Let each ``"fit"`` run from zero to a little above the band's faintest point."""
-        most = (table["flux"].clip(lower=0) + 3 * table["flux_err"]).groupby(table["band"]).min()
-        bands = {b: Uniform(0.0, 2 * most[b]) if v == "fit" else v for b, v in self.bands.items()}
+        most = brightest_host(table)
+        bands = {b: Uniform(0.0, most[b]) if v == "fit" else v for b, v in self.bands.items()}
         return HostLight(bands)
 
     def settings(self) -> dict[str, Any]:
@@ -94,3 +101,71 @@ def _shine(values: Floats, levels: Floats, places: Integers, out: Floats) -> Non
         levels[i] = log2(max(values[i], 1e-300)) / LOG2_10
     for i in range(len(out)):
         out[i] = levels[places[i]]
+
+
+@dataclass(frozen=True)
+class HostSpectrum(Component):
+    """The host's light in every band, from its flux [mJy] in a few.
+
+    It is a power law between those of a regime. Beyond them it goes as ν^−0.7 in the radio, and
+    in the optical it is flat to the red and falls as ν^−1.5 to the blue. With many bands this
+    takes far fewer parameters than `Host`, and the GP takes up the rest.
+
+    Parameters
+    ----------
+    bands
+        Those in which the flux is fitted, as ``host_flux_<band>``.
+    nu, most
+        Their frequencies [Hz] and their priors' upper ends [mJy]. A fit takes both from the data.
+    """
+
+    bands: Sequence[str]
+    nu: Sequence[float] = ()
+    most: Sequence[float] = ()
+
+    stage = Stage.HOST
+
+    @property
+    def label(self) -> str:
+        return "host light"
+
+    @property
+    def parameters(self) -> dict[str, Parameter]:
+        priors = [Uniform(0.0, most) for most in self.most or [1.0] * len(self.bands)]
+        return HostLight(dict(zip(self.bands, priors, strict=True))).parameters
+
+    def suited_to(self, table: pd.DataFrame) -> HostSpectrum:
+        centres = table.groupby("band")["nu"].median()
+        if unknown := set(self.bands) - set(centres.index):
+            raise InputError(f"There is no band {unknown.pop()!r}, but {', '.join(centres.index)}.")
+        nu = centres[list(self.bands)].sort_values()
+        return HostSpectrum(list(nu.index), nu.tolist(), brightest_host(table)[nu.index].tolist())
+
+    def steps(self, nodes: Nodes, values: Floats, out: Floats) -> list[Step]:
+        nu, kinds = np.unique(nodes.nu, return_inverse=True)
+        # A row for each frequency: its weight on each band's log flux, and then an offset.
+        mixing = np.column_stack([np.zeros((len(nu), len(self.nu))), np.full(len(nu), DARK)])
+        for regime, (red, blue) in _HOST_SLOPES.items():
+            own, lit = (np.flatnonzero([regime_of(v) == regime for v in x]) for x in (self.nu, nu))
+            if len(own):
+                x, knots = np.log10(nu[lit]), np.log10(self.nu)[own]
+                for place, unit in zip(own, np.eye(len(own)), strict=True):
+                    mixing[lit, place] = np.interp(x, knots, unit)
+                beyond = x - np.clip(x, knots[0], knots[-1])
+                mixing[lit, -1] = beyond * np.where(beyond < 0, red, blue)
+        return [Step(_mix, values, mixing, np.empty(len(nu)), kinds.astype(np.int64), out)]
+
+
+_HOST_SLOPES = {"radio": (-0.7, -0.7), "optical": (0.0, -1.5)}
+
+
+@compiled
+def _mix(values: Floats, mixing: Floats, levels: Floats, kinds: Integers, out: Floats) -> None:
+    for i in range(len(levels)):
+        levels[i] = mixing[i, -1]
+    for j in range(len(values)):
+        level = log2(max(values[j], 1e-300)) / LOG2_10
+        for i in range(len(levels)):
+            levels[i] += mixing[i, j] * level
+    for i in range(len(out)):
+        out[i] = levels[kinds[i]]

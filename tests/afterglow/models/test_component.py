@@ -166,3 +166,15 @@ def test_a_row_is_the_mean_over_its_exposure_and_its_band(alpha, stop):
     found = 10 ** mean.evaluate(Parameters.of(model, {}), np.empty((1, 0)))[0]
     np.testing.assert_allclose(found, [exact, exact * math.log(20) / 19], rtol=2e-3)
     assert (mean.ends[0] == 1) == (stop < 110)
+
+
+def test_a_hosts_spectrum_passes_through_its_bands_and_continues_beyond():
+    nu = np.array([5e9, 1e10, 1e14, 2e14, 4e14, 8e14, 1.6e15, 1e18])
+    table = afterglow.Photometry(
+        pd.DataFrame({"t": 1e5, "nu": nu, "flux": 1, "flux_err": 0.1})
+    ).table
+    host = models.HostSpectrum(table["band"][[5, 0, 3]].tolist()).suited_to(table)
+    flux = host.flux(1e6, nu, **dict(zip(host.parameters, [0.1, 0.04, 0.01], strict=True)))
+    expected = [0.1, 0.1 * 2**-0.7, 0.04, 0.04, 0.02, 0.01, 0.01 * 2**-1.5, 0]
+    np.testing.assert_allclose(flux, expected, atol=1e-12)
+    assert host.most == pytest.approx([2.6] * 3)

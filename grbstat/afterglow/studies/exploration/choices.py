@@ -23,6 +23,8 @@ from grbstat.afterglow.studies.assembly import make_model
 
 _DAY = 86_400.0
 MOST_FLARES = 3
+#: The rest-frame days after which a host may show.
+_HOST_DAYS = {"radio": 100, "optical": 3, "xray": math.inf}
 #: The words for each medium and structure, and its prior probability.
 ALTERNATIVES = {
     "medium": {"ism": ("uniform medium", 0.5), "wind": ("wind", 0.5)},
@@ -180,12 +182,12 @@ class Space:
         settings |= {key: True for key in _OF_THE_JET if key in choice.parts}
         added: list[Any] = [key for key in _COMPONENTS if key in choice.parts]
         added += [{"kind": "flare", "regime": regime, "t": t} for regime, t in choice.flares]
+        if "host_light" in choice.parts:
+            added.append({"kind": "host_spectrum", "bands": list(self.host_bands)})
         settings["components"] = [*settings.get("components", []), *added]
         host, priors = self.host, {}
         if "host_dust" in choice.parts:
             host = replace(host, A_V="fit")
-        if "host_light" in choice.parts:
-            host = replace(host, flux=dict.fromkeys(self.host_bands, "fit"))
         if "structure" in self.open and (self.rows["day"] < 0.5).any():
             # Such early light comes from near the axis, whatever the structure. An isotropic prior
             # would charge a structured jet for that, and a top hat not.
@@ -209,12 +211,19 @@ def _can_show(rows: pd.DataFrame, z: float) -> dict[str, bool]:
 
 
 def _levelling_bands(rows: pd.DataFrame) -> tuple[str, ...]:
-    """Return the bands that may reach the host: those that end late, fading slower than 1/t."""
-    found = []
-    for band, own in rows.sort_values("t").groupby("band", sort=False):
-        last, late = own.iloc[-1], {"optical": 3, "radio": 100, "xray": math.inf}
-        before = own[own["t"] < last["t"] / 2].tail(1)
+    """Return bands in which to fit the host's light, spread over those that may have reached it.
+
+    Those end late, and fade slower than 1/t there.
+    """
+    ends = []
+    for _, own in rows.sort_values("t").groupby("band"):
+        last, before = own.iloc[-1], own[own["t"] < own["t"].max() / 2].tail(1)
         is_flat = (before["flux"] * before["t"] < last["flux"] * last["t"]).all()
-        if is_flat and last["day"] > late[last["regime"]] * (10 if before.empty else 1):
-            found.append(str(band))
-    return tuple(found)
+        if is_flat and last["day"] > _HOST_DAYS[last["regime"]] * (10 if before.empty else 1):
+            ends.append(last)
+    if not ends:
+        return ()
+    # Of the bands within a factor of 1.5 in frequency, the one followed longest stands for all.
+    late = pd.DataFrame(ends).sort_values("t")
+    cell = np.where(late["regime"] == "radio", 0, np.log(late["nu"]) // math.log(1.5))
+    return tuple(late.groupby(cell)["band"].last())
