@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from grbstat import afterglow
-from grbstat.afterglow.inference.gp.kernels import regime_of
+from grbstat.afterglow.models.regimes import regime_of
 from grbstat.afterglow.studies.simulation import FIDUCIAL, observe, schedule
 from grbstat.seeds import item_seed
 

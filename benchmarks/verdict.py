@@ -18,8 +18,9 @@ import pandas as pd
 from coverage_cases import BOXFIT_PRIORS, boxfit_bursts
 
 from grbstat import afterglow
-from grbstat.afterglow.inference.gp.kernels import REGIMES, regime_of
+from grbstat.afterglow.inference.gp.kernels import REGIMES
 from grbstat.afterglow.inference.samplers.sampling import sample
+from grbstat.afterglow.models.regimes import regime_of
 from grbstat.afterglow.results.verdict import judge
 
 SAMPLER = afterglow.Sampler(live_points=60, samples=200)

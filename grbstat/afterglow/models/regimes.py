@@ -21,3 +21,8 @@ REGIMES = {
     "optical": Regime((3e12, X_RAY_EDGE), 4.654e14),
     "xray": Regime((X_RAY_EDGE, 1e3 * KEV), KEV),
 }
+
+
+def regime_of(nu: float) -> str:
+    """Return "radio" up to 3 THz, "optical" up to 0.1 keV, and "xray" beyond."""
+    return next((name for name, each in REGIMES.items() if nu < each.edges[1]), "xray")

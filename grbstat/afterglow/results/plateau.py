@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from grbstat.afterglow.inference.gp.kernels import regime_of
 from grbstat.afterglow.models.component import MILLIJANSKY
-from grbstat.afterglow.models.regimes import KEV, REGIMES
+from grbstat.afterglow.models.regimes import KEV, REGIMES, regime_of
 from grbstat.afterglow.results.closure import VAGUE, require_power_law
 from grbstat.errors import InputError
 

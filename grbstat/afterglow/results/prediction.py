@@ -11,9 +11,10 @@ import pandas as pd
 from grbstat.afterglow.data import units
 from grbstat.afterglow.data.filters import AB_ZERO_POINT
 from grbstat.afterglow.inference.gp.conditional import Conditional
-from grbstat.afterglow.inference.gp.kernels import REGIMES, regime_of
+from grbstat.afterglow.inference.gp.kernels import REGIMES
 from grbstat.afterglow.inference.problem import Problem
 from grbstat.afterglow.models.component import Stage
+from grbstat.afterglow.models.regimes import regime_of
 from grbstat.arrays import Floats
 from grbstat.errors import InputError
 

@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 
 from grbstat.afterglow.data import Photometry, read
-from grbstat.afterglow.inference.gp.kernels import regime_of
 from grbstat.afterglow.inference.gp.points import DETECTION_SIGMA, is_faint
 from grbstat.afterglow.inference.mean import Mean
 from grbstat.afterglow.inference.motion import Motion, imaged
@@ -20,6 +19,7 @@ from grbstat.afterglow.models.component import Component, Sum
 from grbstat.afterglow.models.jet import Jet
 from grbstat.afterglow.models.jet.reverse import ReverseShock
 from grbstat.afterglow.models.priors import LogUniform, Uniform
+from grbstat.afterglow.models.regimes import regime_of
 from grbstat.arrays import Floats, Mask
 from grbstat.errors import InputError
 from grbstat.seeds import require_seed

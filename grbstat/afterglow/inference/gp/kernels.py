@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from grbstat.afterglow.models.dust import X_RAY_EDGE
 from grbstat.afterglow.models.parameter import Parameter, by_name
 from grbstat.afterglow.models.priors import LogUniform
 from grbstat.arrays import Floats
@@ -56,11 +55,6 @@ SHARED_AMPLITUDE = replace(
 
 N_BUMPS = 7
 REGIMES = tuple(_LEAST_AMPLITUDE)
-
-
-def regime_of(nu: float) -> str:
-    """Return "radio" up to 3 THz, "optical" up to 0.1 keV, and "xray" beyond."""
-    return "radio" if nu < 3e12 else "optical" if nu < X_RAY_EDGE else "xray"
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from grbstat.afterglow.compiled.lanes import WIDTH
 from grbstat.afterglow.inference.gp import blocks
-from grbstat.afterglow.inference.gp.kernels import REGIMES, BandKernel, regime_of, shared_features
+from grbstat.afterglow.inference.gp.kernels import REGIMES, BandKernel, shared_features
+from grbstat.afterglow.models.regimes import regime_of
 from grbstat.arrays import Floats, Mask
 
 if TYPE_CHECKING:

@@ -12,12 +12,12 @@ import pandas as pd
 
 from grbstat import keys
 from grbstat.afterglow.data import Photometry
-from grbstat.afterglow.inference.gp.kernels import regime_of
 from grbstat.afterglow.inference.gp.points import is_faint
 from grbstat.afterglow.models.component import Component
 from grbstat.afterglow.models.flare import NEAR
 from grbstat.afterglow.models.host import Host
 from grbstat.afterglow.models.jet.parameters import RATIO, TOP_HAT
+from grbstat.afterglow.models.regimes import regime_of
 from grbstat.afterglow.results.verdict import Verdict
 from grbstat.afterglow.studies.assembly import make_model
 
