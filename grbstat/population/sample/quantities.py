@@ -40,7 +40,7 @@ def as_array(value: Any, name: str, unit: str = "") -> Floats:
         mask = getattr(value, "mask", False)
         if getattr(value, "unit", None) is not None:
             value = getattr(value, "quantity", getattr(value, "unmasked", value))
-            is_counted = unit.startswith("ph") and units.ph not in value.unit.bases
+            is_counted = str(unit).startswith("ph") and units.ph not in value.unit.bases
             value = (value * units.ph if is_counted else value).to_value(unit)
         return np.where(False if callable(mask) else mask, np.nan, np.asarray(value, dtype=float))
     except units.UnitsError:
