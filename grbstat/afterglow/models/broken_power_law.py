@@ -137,7 +137,7 @@ class BrokenPowerLaw(Located):
         t, nu = table["t"], table["nu"]
         return replace(
             self,
-            t=self.t or best["t"].median(),
+            t=self.t or np.sqrt(best["t"].min() * best["t"].max()),
             nu=self.nu or best["nu"].median(),
             t_range=self.t_range or (t.min() / 1.01, t.max() * 1.01),
             nu_range=self.nu_range or (nu.min() / 1.01, nu.max() * 1.01),
