@@ -23,7 +23,7 @@ from grbstat.afterglow.models.frame import STRETCH
 from grbstat.afterglow.models.located import DAY, Located, log2_dilution
 from grbstat.afterglow.models.nodes import Nodes
 from grbstat.afterglow.models.parameter import Parameter, by_name
-from grbstat.afterglow.models.priors import LogUniform, Uniform
+from grbstat.afterglow.models.priors import LogUniform, Prior, Uniform
 from grbstat.afterglow.models.regimes import REGIMES
 from grbstat.afterglow.models.window import Window
 from grbstat.arrays import Floats
@@ -37,7 +37,7 @@ _POWER, _INDEX = 1.96e10, -1.3
 
 #: For each number of components: their names' ends, opacities [cm²/g] and lowest temperatures [K].
 #: The opacities do not overlap, so that two components cannot change places.
-_EJECTA = {
+_EJECTA: dict[int, dict[str, tuple[Prior, Prior | float]]] = {
     1: {"": (LogUniform(0.1, 30.0), LogUniform(1000.0, 5000.0))},
     2: {"_blue": (LogUniform(0.1, 2.0), 4000.0), "_red": (LogUniform(2.0, 30.0), 1200.0)},
 }
@@ -71,7 +71,7 @@ class Kilonova(Located):
 
     @cached_property
     def parameters(self) -> dict[str, Parameter]:
-        described = {}
+        described: dict[str, Parameter] = {}
         for end, (opacity, coolest) in _EJECTA[self.components].items():
             of = rf"_\mathrm{{{end[1:] or 'ej'}}}"
             mass, speed = LogUniform(1e-3, 0.1), Uniform(0.03, 0.4)

@@ -33,6 +33,11 @@ def rebuild(record: Mapping[str, Any], functions: Sequence[Callable[..., Any]] =
     return known(**settings)
 
 
+def parts_of(record: Mapping[str, Any]) -> list[Mapping[str, Any]]:
+    """Return the records of a sum's components, or just this one."""
+    return record["components"] if record.get("kind") == "Sum" else [record]
+
+
 def _subclasses(kind: type) -> dict[str, type]:
     found = {each.__name__: each for each in kind.__subclasses__()}
     return found | {k: v for each in found.values() for k, v in _subclasses(each).items()}

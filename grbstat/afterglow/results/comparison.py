@@ -13,6 +13,7 @@ import pandas as pd
 
 from grbstat import storage
 from grbstat.afterglow.models.parameter import Parameter
+from grbstat.afterglow.models.rebuilding import parts_of
 from grbstat.afterglow.results.energetics import XI_POWERS
 from grbstat.afterglow.results.ensemble import Ensemble, of_fits
 from grbstat.afterglow.results.fit import Fit, load
@@ -266,7 +267,7 @@ def _default_series(fits: Sequence[Fit]) -> list[str]:
 def _traits(fit: Fit) -> dict[str, str]:
     """Return the words for a fit's components, their choices and switches, and its kernel."""
     model, traits = fit.settings["model"], {}
-    for part in model.get("components", [model]):
+    for part in parts_of(model):
         if (kind := part.get("kind")) and "function" not in part:
             traits[kind] = kind.lower()
             continue

@@ -50,7 +50,7 @@ def plateau(fit: Posterior, regime: str | None, segment: int | None) -> pd.DataF
     if segment is None and (segment := find_plateau(fit)) is None:
         raise InputError(
             f"The fit has no plateau: no segment with |α| < {FLATTEST_DECAY} surely ends in a "
-            "steeper decay. Fit more breaks, or choose one with segment=."
+            "steeper decay. Fit with the chi2 likelihood or more breaks, or give segment=."
         )
     if segment not in range(1, curve.breaks + 1):
         raise InputError(f"segment must be one of the {curve.breaks} that end in a break.")

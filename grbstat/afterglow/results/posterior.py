@@ -16,6 +16,7 @@ from grbstat.afterglow.inference.problem import Problem
 from grbstat.afterglow.models.function import Model
 from grbstat.afterglow.models.parameter import Parameter
 from grbstat.afterglow.models.priors import Prior, parse_prior
+from grbstat.afterglow.models.rebuilding import parts_of
 from grbstat.afterglow.results import energetics, targets
 from grbstat.afterglow.results.curves import Curves, light_curves
 from grbstat.afterglow.results.prediction import DRAWS, Predictor, conversion
@@ -109,7 +110,7 @@ class Posterior:
     def has_code(self) -> bool:
         """Whether the model can be evaluated. A user's function or kernel is never saved."""
         model = self.settings["model"]
-        is_own = any("function" in part for part in model.get("components", [model]))
+        is_own = any("function" in part for part in parts_of(model))
         is_own |= self.settings["kernel"] not in (None, *KERNELS)
         return "problem" in self.at_hand or not is_own
 

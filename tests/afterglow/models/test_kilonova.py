@@ -1,6 +1,7 @@
 """The kilonova beside a direct integration, and beside AT2017gfo."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from astropy import constants, units
 from astropy.modeling.physical_models import BlackBody
@@ -71,3 +72,13 @@ def test_it_follows_at2017gfo(real_data):
 def test_three_components_are_refused():
     with pytest.raises(InputError, match="1 or 2"):
         Kilonova(components=3)
+
+
+def test_a_fit_of_a_kilonova_alone_is_judged(quick):
+    t, nu = np.tile(np.geomspace(1, 10, 6) * DAY, 2), np.repeat(NU[1:3], 6)
+    rest = {"kn_speed": 0.2, "kn_opacity": 1, "kn_floor": 2500}
+    flux = ONE.flux(t, nu, kn_mass=0.03, **rest)
+    table = pd.DataFrame({"t": t, "nu": nu, "flux": flux, "flux_err": 0.05 * flux})
+    fit = afterglow.fit(table, ONE, "chi2", priors=rest, sampler=quick, seed=1, progress=False)
+    assert fit.samples["kn_mass"].median() == pytest.approx(0.03, rel=0.02)
+    assert fit.is_adequate
