@@ -21,7 +21,7 @@ from grbstat.afterglow.models.jet.electrons import epoch_constants, solve_eps_e_
 from grbstat.afterglow.models.jet.grid import NARROWEST, SHALLOWEST, STEEPEST, WIDEST_GAUSSIAN
 from grbstat.afterglow.models.jet.medium import Medium
 from grbstat.afterglow.models.jet.radiation import A_STAR_PER_DENSITY
-from grbstat.afterglow.models.parameter import Constraint, Parameter, Reparametrisation, by_name
+from grbstat.afterglow.models.parameter import Parameter, Reparametrisation, by_name, in_order
 from grbstat.afterglow.models.priors import LogUniform, Sine, Uniform
 from grbstat.arrays import Floats
 
@@ -141,9 +141,4 @@ def _product(inputs: Floats, constants: Floats, out: Floats) -> None:
         out[0] *= value
 
 
-@compiled
-def _rising(inputs: Floats, constants: Floats) -> float:
-    return 0.0 if inputs[0] <= inputs[1] else -math.inf
-
-
-IN_ORDER = Constraint("t_injection_start ≤ t_injection_stop", _rising, tuple(INJECTION)[:2])
+IN_ORDER = in_order(*tuple(INJECTION)[:2])
