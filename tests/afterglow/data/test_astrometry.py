@@ -131,3 +131,15 @@ def test_gw170817_brings_its_positions_distance_and_structure(real_data):
         Config({"data": "gw170817", "structure": "tophat"}).arguments()["model"].structure
         == "tophat"
     )
+
+
+def test_a_toml_file_names_its_astrometry_from_its_own_folder(tmp_path):
+    (tmp_path / "vlbi.csv").write_text(CLEAN.replace("t [d]", "t"))
+    (tmp_path / "flux.csv").write_text("t [d],nu [GHz],flux [mJy],flux_err\n1,5,1,0.1\n2,5,1,0.1\n")
+    toml = 'data = "flux.csv"\nz = 0.01\nastrometry = { file = "vlbi.csv", units = { t = "d" } }\n'
+    (tmp_path / "burst.toml").write_text(toml)
+    config = afterglow.read_config(tmp_path / "burst.toml")
+    pd.testing.assert_frame_equal(config.arguments()["astrometry"].table, EXPECTED)
+    assert config.updated(astrometry=False).arguments()["astrometry"] is False
+    with pytest.raises(InputError, match="Did you mean units"):
+        config.updated(astrometry={"file": "vlbi.csv", "unit": {}}).arguments()

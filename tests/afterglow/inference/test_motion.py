@@ -1,5 +1,6 @@
 """The astrometric term of ln L, against a sum over the origin and the position angle."""
 
+import pickle
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -132,3 +133,23 @@ def test_the_verdict_judges_the_image_too(speed, size, is_limit, expected):
     verdict = judge(afterglow.Problem(fluxes, Blob(), "chi2", astrometry=astrometry), [speed])
     assert {each.kind: 10**each.dex for each in verdict.details} == pytest.approx(expected, rel=0.1)
     assert verdict.adequate == (not expected)
+
+
+def test_a_jet_s_simulated_motion_picks_out_its_viewing_angle():
+    """The same term, compiled, with a fitted redshift and after a trip to another process."""
+    burst = {"theta_0": 0.06, "E_iso": 5e52, "n_0": 1e-3, "p": 2.15, "eps_B": 1e-4}
+    burst |= {"eps_e_bar": 0.01, "xi_N": 1.0, "Gamma_0": 300.0}
+    jet = afterglow.Jet(afterglow.Uniform(0.005, 0.02), structure="gaussian", coasting=True)
+    plan = pd.DataFrame(PLACES).assign(east_err=0.02, north_err=0.02)
+    like = replace(FLUXES, astrometry=afterglow.Astrometry(plan))
+    data = afterglow.simulate(jet, burst | {"theta_obs": 0.3, "z": 0.01}, like=like)
+    both, fluxes = (
+        afterglow.Problem(data, jet, "chi2", priors=burst, astrometry=on) for on in (True, False)
+    )
+    assert both.names == ("theta_obs", "z")
+    copy = pickle.loads(pickle.dumps(both.cube_likelihood()))
+    true, *wrong = (
+        copy.log_likelihood(x) - fluxes.log_likelihood(x)
+        for x in ([0.3, 0.01], [0.6, 0.01], [0.3, 0.013])
+    )
+    assert true > 0 > -50 > max(wrong)
