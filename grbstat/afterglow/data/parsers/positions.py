@@ -105,8 +105,8 @@ def _understand(label: str) -> tuple[str | None, int, str]:
             return f"{role}_err", rank, unit
     if re.fullmatch(f"{_ERROR}?", key) and (key or name.strip() == "±"):
         return "err", 0, unit
-    role, rank, unit = understand(label)
-    return role if role in ("t", "t_unit", "date", "nu", "nu_unit", "limit") else None, rank, unit
+    found = understand(label)  # the columns that photometry has too
+    return found if found[0] in ("t", "t_unit", "date", "nu", "nu_unit", "limit") else (None, 0, "")
 
 
 def _is_header(names: list[str]) -> bool:
