@@ -32,6 +32,10 @@ class Report:
         """Add a paragraph."""
         self._blocks.append(("text", text))
 
+    def bullets(self, texts: Iterable[str]) -> None:
+        """Add a list."""
+        self._blocks.append(("bullets", list(texts)))
+
     def warning(self, text: str) -> None:
         """Add a paragraph that the reader must not miss."""
         self._blocks.append(("warning", text))

@@ -185,7 +185,9 @@ class Comparison:
         with storage.claim(folder, KIND, files, overwrite=overwrite) as claimed:
             report = Report("Comparison of afterglow fits")
             for fit, series in zip(self.fits, self.series, strict=True):
-                for warning in [*fit.verdict_lines()[: not fit.is_adequate], *fit.warnings]:
+                if not fit.is_adequate:
+                    report.warning(f"{fit.name}, {series}: {' '.join(fit.verdict_lines()[:2])}")
+                for warning in fit.warnings:
                     report.warning(f"{fit.name}, {series}: {warning}")
             for stem, draw in figures.items():
                 report.figure(save_figure(draw(), claimed / stem), _CAPTIONS[stem])

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from grbstat.afterglow.inference.gp.points import is_faint
+from grbstat.afterglow.models.component import DARK
 from grbstat.afterglow.results.prediction import Predictor
-from grbstat.afterglow.results.targets import typical_rows
+from grbstat.afterglow.results.targets import LOWEST, target_rows, typical_rows
 from grbstat.arrays import Floats
 
 #: Starts the name of a column that holds log10 of one component's median flux.
@@ -41,7 +42,7 @@ class Curves(NamedTuple):
 
 
 class Spectrum(NamedTuple):
-    """A spectrum at the time `t` [s], without the host's light.
+    """A spectrum at the time `t` [s], without the host's light, and blank in the Lyman α forest.
 
     Attributes
     ----------
@@ -79,9 +80,10 @@ def spectrum(predictor: Predictor, t: float, window: float) -> Spectrum:
     problem, x = predictor.problem, predictor.x
     table = problem.data.table
     nu = np.geomspace(table["nu_low"].min() / 5, table["nu_high"].max() * 5, 300)
-    rows = pd.DataFrame({"t": t, "nu": nu})
+    rows = target_rows(t, nu.clip(LOWEST), table).assign(band="")
     median, lower, upper = predictor.quantiles(rows, [0.5, 0.025, 0.975], gp=False)
     model = rows[["nu"]].assign(median=median, lower=lower, upper=upper, **_parts(predictor, rows))
+    model.loc[predictor.in_lyman_forest(rows), model.columns[1:]] = np.nan
 
     near = table.assign(faint=is_faint(table), gap=np.abs(np.log(table["t"] / t)))
     near = near[near["gap"] <= np.log(window)].sort_values(["faint", "gap"], kind="stable")
@@ -97,7 +99,9 @@ def spectrum(predictor: Predictor, t: float, window: float) -> Spectrum:
 
 def _parts(predictor: Predictor, rows: pd.DataFrame) -> dict[str, Floats]:
     labels = predictor.components if len(predictor.components) > 1 else []
-    return {PART + label: predictor.quantiles(rows, [0.5], False, label)[0] for label in labels}
+    found = {PART + label: predictor.quantiles(rows, [0.5], False, label)[0] for label in labels}
+    shining = {column: values for column, values in found.items() if values.max() > DARK + 1}
+    return shining if len(shining) > 1 else {}
 
 
 def _grid(table: pd.DataFrame) -> pd.DataFrame:

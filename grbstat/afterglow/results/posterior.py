@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
+from warnings import warn
 
 import numpy as np
 import pandas as pd
@@ -120,10 +121,13 @@ class Posterior:
         return self.verdict.adequate if "verdict" in vars(self) or self.has_code else None
 
     def verdict_lines(self) -> list[str]:
-        """Return the verdict's headline, and then each finding."""
+        """Return the verdict in a sentence, and then each finding."""
         if self.is_adequate is None:
             return [_NOT_JUDGED]
-        return [self.verdict.headline(), *self.verdict.findings]
+        verdict = (
+            self.verdict.headline().partition(". ")[0].rstrip(".")
+        )  # without its worst finding
+        return [f"{verdict}.", *self.verdict.findings]
 
     def with_code(self, function: Functions | None = None, kernel: Kernel | None = None) -> Self:
         """Return a loaded fit with your own `function` or `kernel`, which were not saved.
@@ -242,6 +246,8 @@ class Posterior:
             raise InputError("The Gaussian process belongs to the whole model, not to a component.")
         rows, chances = targets.target_rows(t, nu, self.data.table), _probabilities(level)
         convert, predictor = conversion(unit, rows), self.with_code(function, kernel).predictor
+        if predictor.in_lyman_forest(rows).any():
+            warn("Blueward of Lyman α, this is the flux before hydrogen absorbs it.", stacklevel=2)
         with_gp = component is None and (gp is None or bool(gp))
         median, *ends = convert(predictor.quantiles(rows, chances, with_gp, component))
         return rows[["t", "nu"]].assign(

@@ -10,16 +10,20 @@ import pandas as pd
 
 from grbstat.afterglow.data import units
 from grbstat.afterglow.data.filters import AB_ZERO_POINT
+from grbstat.afterglow.data.notes import Notes
+from grbstat.afterglow.data.selection import outside_lyman_forest
 from grbstat.afterglow.inference.gp.conditional import Conditional
 from grbstat.afterglow.inference.gp.kernels import REGIMES
 from grbstat.afterglow.inference.problem import Problem
 from grbstat.afterglow.models.component import Stage
 from grbstat.afterglow.models.regimes import regime_of
-from grbstat.arrays import Floats
+from grbstat.arrays import Floats, Mask
 from grbstat.errors import InputError
 
 #: Posterior samples behind a prediction. They place the ends of a 95% interval to 0.13 σ.
 DRAWS = 400
+#: With more rows than this, to predict or in the data, samples share their hyperparameters.
+MOST_UNGROUPED = 300
 _AT_ONCE = 2_000  # rows, which bounds the memory
 
 
@@ -28,6 +32,7 @@ class Predictor:
 
     def __init__(self, problem: Problem, x: Floats) -> None:
         self.problem, self.x = problem, x
+        self._conditionals: dict[bool, Conditional] = {}
 
     @property
     def components(self) -> list[str]:
@@ -39,8 +44,7 @@ class Predictor:
         """log10 of the model at the rows of the data, for each sample."""
         return self.problem.log10_flux(self.problem.data.table, self.x)
 
-    @cached_property
-    def _conditional(self) -> Conditional:
+    def _conditional(self, is_grouped: bool) -> Conditional:
         problem = self.problem
         assert problem.kernel is not None
         values = dict(
@@ -48,10 +52,18 @@ class Predictor:
         )
         own = {name: values[name] for name in problem.kernel.parameters(problem.points.regimes)}
         return Conditional(
-            problem.points, problem.kernel, self.at_data[:, problem.points.rows], own
+            problem.points, problem.kernel, self.at_data[:, problem.points.rows], own, is_grouped
         )
 
-    def shifts(self, rows: pd.DataFrame) -> tuple[Floats, Floats]:
+    def in_lyman_forest(self, rows: pd.DataFrame) -> Mask:
+        """Mark the rows that hydrogen absorbs, unless the fit itself took no notice of that."""
+        frame, table = self.problem.whole.frame, self.problem.data.table
+        z = float(frame.redshifts[-1])
+        if frame.z is None or not outside_lyman_forest(table, z, Notes()).all():
+            return np.zeros(len(rows), dtype=bool)
+        return ~outside_lyman_forest(rows, z, Notes())
+
+    def shifts(self, rows: pd.DataFrame, is_grouped: bool = True) -> tuple[Floats, Floats]:
         """Return the Gaussian process's mean and standard deviation [dex], for each sample."""
         points = self.problem.points
         band = pd.Index(points.bands).get_indexer(pd.Index(rows["band"]))
@@ -60,7 +72,9 @@ class Predictor:
             for b, nu in zip(band, rows["nu"], strict=True)
         ]
         places = np.log10(rows["t"]), np.log10(rows["nu"]), band, list(map(REGIMES.index, regimes))
-        return self._conditional.at(np.column_stack(places))
+        if is_grouped not in self._conditionals:
+            self._conditionals[is_grouped] = self._conditional(is_grouped)
+        return self._conditionals[is_grouped].at(np.column_stack(places))
 
     def quantiles(
         self, rows: pd.DataFrame, probabilities: Sequence[float], gp: bool, part: str | None = None
@@ -71,13 +85,14 @@ class Predictor:
         count, found = len(self.x), [np.empty((len(probabilities), 0))]
         place = np.clip(np.array(probabilities) * count - 0.5, 0, count - 1)
         below, above, share = np.floor(place).astype(int), np.ceil(place).astype(int), place % 1
+        is_grouped = max(len(rows), len(self.problem.data)) > MOST_UNGROUPED
         # Evenly spread deviates make the quantiles exact where the Gaussian process dominates.
         deviates = ndtri(np.random.default_rng(0).permutation(count) / count + 0.5 / count)
         for start in range(0, len(rows), _AT_ONCE):
             some = rows.iloc[start : start + _AT_ONCE]
             draws = self.problem.log10_flux(some, self.x, part)
             if gp and self.problem.kernel is not None:
-                mean, sd = self.shifts(some)
+                mean, sd = self.shifts(some, is_grouped)
                 sd *= deviates[:, None]
                 draws += mean
                 draws += sd

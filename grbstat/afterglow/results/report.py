@@ -77,8 +77,7 @@ def write_report(fit: Posterior, figures: Mapping[str, Figure], path: Path) -> N
         _parameters(report, fit, fit.summary().loc[others])
 
     report.heading("Data")
-    for note in fit.data.notes:
-        report.text(note)
+    report.bullets(fit.data.notes)
     report.table(_row_counts(fit.data.table, fit.data.bands))
     report.heading("How it was run")
     settings = {key: fit.settings[key] for key in fit.settings if key not in ("priors", "fixed")}
@@ -104,8 +103,9 @@ def _interval(values: pd.Series) -> tuple[str, str]:
     median, lower, upper = values[["median", "lower", "upper"]]
     if not lower < upper:
         return digits(median)[0], ""
-    error = min(median - lower, upper - median) or upper - lower
-    middle, low, high = digits(median, lower, upper, error=error if np.isfinite(error) else 0)
+    below, above = (np.nan_to_num(each, posinf=0) for each in (median - lower, upper - median))
+    pairs = (median, min(below, above)), (lower, below), (upper, above)
+    middle, low, high = (digits(value, error=error)[0] for value, error in pairs)
     return middle, f"{low} to {high}"
 
 
@@ -127,6 +127,8 @@ def _jet(report: Report, fit: Posterior) -> None:
         )
         table = fit.summary(xi_N=1)
         _parameters(report, fit, table[table.index.isin(XI_POWERS)], priors=False)
+        if (share := (fit.samples_at(1)[["eps_e", "eps_B"]].sum(axis=1) > 1).mean()) > 0.05:
+            report.text(f"εe + εB would then exceed 1 in {share:.0%} of the samples.")
     epochs = np.unique(
         [float(f"{t:.1g}") for t in fit.data.table["t"].quantile([0.1, 0.5, 0.9]) / _DAY]
     )

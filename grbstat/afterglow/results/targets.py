@@ -14,7 +14,7 @@ from grbstat.arrays import Floats
 from grbstat.errors import InputError
 from grbstat.quantities import numbers, positive_arrays
 
-_LOWEST = 1e6  # Hz; a smaller number was meant to have a unit
+LOWEST = 1e6  # Hz; a smaller number was meant to have a unit
 _SPECTRAL = ["nu", "nu_low", "nu_high", "filter", "band"]
 
 
@@ -36,7 +36,7 @@ def target_rows(t: Any, nu: Any, table: pd.DataFrame) -> pd.DataFrame:
         (given,) = positive_arrays(nu=(numbers(nu, "Hz", "nu"), "Hz"))
         places, hertz = pd.factorize(given.ravel())
         spectral = pd.DataFrame(dict(zip(_SPECTRAL, [hertz] * 3 + ["", ""], strict=True)))
-    if (least := spectral["nu"].min()) < _LOWEST:
+    if (least := spectral["nu"].min()) < LOWEST:
         raise InputError(f'nu is in Hz, so {least:g} cannot be right. Give its unit, as "6 GHz".')
     is_open = (spectral["band"] == "") & ~spectral["filter"].isin(STANDING_ALONE)
     spectral.loc[is_open, "band"] = _nearest_bands(spectral["nu"].to_numpy()[is_open], table)

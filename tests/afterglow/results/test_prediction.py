@@ -82,9 +82,9 @@ def test_the_gaussian_process_is_georges(power_law, kernel):
         np.testing.assert_allclose([mean[i], sd[i] ** 2], expected, atol=1e-8)
 
 
-def test_grouped_samples_give_the_interval_of_separate_ones(jet_fit):
+def test_the_intervals_are_those_of_georges_draws(jet_fit):
     """The reference conditions george on each sample's own hyperparameters, and draws from it."""
-    problem, x = jet_fit.problem, jet_fit.x[-300:]
+    problem, x = jet_fit.problem, jet_fit.predictor.x
     rows = jet_fit.data.table.iloc[[4, 9, 14, 19, 29]][["t", "nu", "band"]]
     rows["t"] *= [1.3, 3, 1.3, 3, 10]
     at_data = problem.log10_flux(jet_fit.data.table, x)[:, problem.points.rows]
@@ -97,6 +97,16 @@ def test_grouped_samples_give_the_interval_of_separate_ones(jet_fit):
     expected = np.quantile(draws, [0.5, 0.025, 0.975], axis=(0, 1))
     found = np.log10(jet_fit.predict(rows["t"], rows["nu"])[ENDS].to_numpy().T)
     assert (abs(found - expected) < 0.17 * (expected[2] - expected[1])).all()
+    # In a large job the samples are grouped, which can misplace a faint tail.
+    many = jet_fit.predict(np.tile(rows["t"], 100), np.tile(rows["nu"], 100))[:5]
+    errors = abs(np.log10(many[ENDS].to_numpy().T) - expected) / (expected[2] - expected[1])
+    assert np.median(errors) < 0.1
+    assert errors[0].max() < 0.1
+
+
+def test_the_lyman_forest_is_not_passed_off_as_observable(jet_fit):
+    with pytest.warns(UserWarning, match="Lyman"):
+        jet_fit.predict(1e5, "uvw2")
 
 
 def test_a_regime_without_data_is_less_sure_than_the_model_alone(power_law):

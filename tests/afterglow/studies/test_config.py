@@ -54,7 +54,7 @@ def test_one_file_holds_a_whole_fit(written, encoding):
     assert arguments["model"].distance == pytest.approx(1.2559e26, rel=1e-4)
     assert (arguments["model"].medium, arguments.pop("seed")) == ("wind", 4)
     assert arguments.pop("sampler") == afterglow.Sampler(
-        "multinest", 500, importance=True, refine=False
+        "multinest", 500, efficiency=0.8, importance=True, refine=False
     )
     assert arguments.pop("name") == "Test burst"
     problem = afterglow.Problem(**arguments)

@@ -1,7 +1,7 @@
 """The Gaussian process given the data, for many posterior samples at once.
 
-Each set of hyperparameters costs a factorisation, and each further model only a product. So samples
-with like hyperparameters are grouped, and a group takes those of one of its members.
+Each set of hyperparameters costs a factorisation, and each further model only a product. So in a
+large job, samples with like hyperparameters are grouped, and take those of one member.
 """
 
 from __future__ import annotations
@@ -32,6 +32,8 @@ class Conditional:
         log10 of the model at the points, with a row for each sample.
     values
         Each hyperparameter's value in each sample.
+    is_grouped
+        False gives each sample its own hyperparameters.
     """
 
     def __init__(
@@ -40,6 +42,7 @@ class Conditional:
         kernel: Kernel | BandKernel,
         models: Floats,
         values: Mapping[str, Floats],
+        is_grouped: bool,
     ) -> None:
         bright, is_banded = ~points.faint, isinstance(kernel, BandKernel)
         most = MOST_IN_A_BAND if is_banded else max(_MOST_FOR_GEORGE // len(points.bands), 40)
@@ -48,7 +51,8 @@ class Conditional:
         )
         self.count, self._groups = len(models), []
         table = np.column_stack(list(values.values()))
-        for members in _like_rows(np.where(table > 0, np.log(np.abs(table) + 1e-300), table)):
+        table = np.where(table > 0, np.log(np.abs(table) + 1e-300), table)
+        for members in _like_rows(table) if is_grouped else np.arange(len(table))[:, None]:
             own = {name: float(column[members.min()]) for name, column in values.items()}
             given = position, own["error_scale"] ** 2 * noise, residuals[:, members]
             solved: Any = _Banded if is_banded else _Dense

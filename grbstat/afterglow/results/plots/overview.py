@@ -62,11 +62,18 @@ def plot_overview(
         keys.append(
             draw_points(axes, rows[band]["t"].to_numpy() / _DAY, rows[band], factor, **style)
         )
+        if len(bands) > len(COLORS):
+            place = days[-1], factor * 10 ** model[-1]
+            text = {"textcoords": "offset points", "color": color, "fontsize": 6.5, "va": "center"}
+            axes.annotate(plain(band), place, (2, 0), **text).set_in_layout(False)
         levels += list(np.log10(factor * shown_flux(rows[band])))
 
     low, high = min(levels), max(levels)
     margin = 0.4 + 0.03 * (high - low)
     axes.set(xscale="log", yscale="log", ylim=(10 ** (low - margin), 10 ** (high + margin)))
+    if len(bands) > len(COLORS):  # room for the labels
+        left, right = axes.get_xlim()
+        axes.set_xlim(left, right * (right / left) ** 0.07)
     is_offset = any(factor != 1 for factor in factors.values())
     axes.set(xlabel="Time [d]", ylabel="Flux density [mJy]" + " × offset" * is_offset)
     if is_new and high - low > 4:
@@ -82,7 +89,7 @@ def _parting_factors(
     """Stack the bands from the first down, in half-decades. The middle one keeps its flux."""
     times = np.log10(pd.concat(rows.values())["t"])
     even = np.linspace(times.min() - 0.3, times.max() + 0.3, 100)
-    floor, shifts = np.full(len(even), np.nan), list[float]()
+    floor, shifts, last = np.full(len(even), np.nan), list[float](), 0.0
     for band, own in rows.items():
         own, grid = own.sort_values("t"), grids[band]
         time = np.log10(grid["t"])
@@ -93,9 +100,11 @@ def _parting_factors(
         model = model.clip(near.min() - 0.5, near.max() + 0.5)
         top, bottom = np.fmax(data, model), np.fmin(data, model)
         room = (floor - top)[np.isfinite(floor - top)]
-        if not len(room):
-            room = np.array([np.nanmin(floor) - np.nanmax(top) if shifts else _GAP])
-        shifts.append(math.floor(2 * (np.quantile(room, 0.15) - _GAP) + 0.5) / 2)
+        most = np.quantile(room, 0.15) - _GAP if len(room) else math.inf
+        middle = np.nanmedian(model)  # the key lists the bands in their order on the page
+        most = min(most, last - middle - _GAP / 2) if shifts else 0.0
+        shifts.append(math.floor(2 * most + 0.5) / 2)
+        last = middle + shifts[-1]
         floor = np.fmin(floor, bottom + shifts[-1])
     halves = np.array(shifts) - shifts[len(shifts) // 2]
     return dict(zip(rows, np.where(halves % 1, 3, 1) * 10 ** np.floor(halves), strict=True))
