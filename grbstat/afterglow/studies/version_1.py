@@ -28,6 +28,8 @@ _SAMPLER = {
     "refine": True,
     "samples": 2000,
 }
+#: What that version did not do.
+_LATER = {"screen_outliers": False, "binning": False, "astrometry": False}
 _LIVE_POINTS = {"gp": 200, "chi2": 1000}
 _SETTINGS = ("likelihood", "kernel", "priors", "fixed", "host_law", "limits")
 _MODEL = ("function", "z", "medium", "structure", "method", "distance")
@@ -43,7 +45,7 @@ def _sampler(sampler: Sampler) -> dict[str, Any]:
 
 def is_same_trial(arguments: Mapping[str, Any], truth: Mapping[str, float], folder: Path) -> bool:
     """Recompute a coverage test's fingerprint, which holds ln L at eight points, as 0.1.0 did."""
-    options = {**arguments, "screen_outliers": False}
+    options = {**arguments, **_LATER}
     sampler = options.pop("sampler")
     problem = Problem(**options)
     settings, points = problem.settings(), problem.points
@@ -71,7 +73,7 @@ def is_same_fit(arguments: Mapping[str, Any], overwrite: bool, folder: Path) -> 
     old, options = load(folder), dict(arguments)
     sampler, name, seed = options.pop("sampler"), options.pop("name"), options.pop("seed", old.seed)
     now, then = Problem(**options).data.table, old.data.table
-    again = Problem(**options | {"data": old.data, "screen_outliers": False, "lyman_cut": False})
+    again = Problem(**options | _LATER | {"data": old.data, "lyman_cut": False})
     wanted, ran = _sampler(sampler), old.settings["sampler"]
     wanted["name"] = wanted["name"] or ran["name"]
     wanted["live_points"] = wanted["live_points"] or _LIVE_POINTS[again.likelihood]
