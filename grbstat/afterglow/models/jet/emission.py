@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
 
@@ -28,8 +28,20 @@ from grbstat.afterglow.models.jet.state import GAMMA_M
 from grbstat.afterglow.models.nodes import Nodes
 from grbstat.arrays import Floats
 
-if TYPE_CHECKING:
-    from grbstat.afterglow.models.jet.model import Jet
+
+class Jet(Protocol):
+    """The settings of a jet that decide its light."""
+
+    @property
+    def medium(self) -> str: ...
+    @property
+    def structure(self) -> str: ...
+    @property
+    def method(self) -> str: ...
+    @property
+    def physics(self) -> str: ...
+    @property
+    def compton(self) -> bool: ...
 
 
 def steps(jet: Jet, nodes: Nodes, burst: Floats, out: Floats) -> list[Step]:
