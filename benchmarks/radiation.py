@@ -1,20 +1,24 @@
 """The accuracy of the radiation in ``physics="full"``, as docs/radiation.md gives it.
 
-    python benchmarks/radiation.py [granot vegas losses direct]
+    python benchmarks/radiation.py [granot vegas zone losses direct]
 
 Errors are |Δlog10 F|, as median / 90th percentile.
 """
 
+import runpy
 import sys
 from collections import defaultdict
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
-from swift_bursts import cooling_break, draw, log_uniform, peer, slow_cooling
+from swift_bursts import cooling_break, draw, log_uniform, missing_light, peer, slow_cooling
 
 from grbstat import afterglow
 from grbstat.afterglow.models.jet.radiation import A_STAR_PER_DENSITY
+from grbstat.afterglow.models.jet.state import FIELD, GAMMA_M
+from grbstat.afterglow.models.nodes import Nodes
 from grbstat.errors import InputError
 
 MEDIA = ("ism", "wind")
@@ -71,36 +75,76 @@ def granot() -> None:
             )
 
 
-def vegas(count: int = 60) -> None:
+def vegas(count: int = 40) -> None:
     print("With / without, beside VegasAfterglow: before the jet break, where it exceeds 0.1 dex")
     rng, errors = np.random.default_rng(1), defaultdict(list)
     nu = np.geomspace(1e9, 2.4e26, 36)
+    # Past burn-off there is no flux without scattering, so that at 1e22 Hz stands for it.
+    below = np.minimum(np.arange(len(nu)), np.searchsorted(nu, 1e22))
     for medium in MEDIA * count:
         jet, burst, _ = draw(rng, medium)
         t = np.geomspace(100, max(jet.jet_break(**burst | {"theta_obs": 0.0}) / 3, 200), 6)
-        plain, scattered = (
-            peer(jet, burst, compton=flag).flux_density_grid(t, nu) for flag in (False, True)
-        )
-        # Neither absorption of gamma rays is in VegasAfterglow; the one by the EBL is lifted here.
-        nodes = *(x.ravel() for x in np.meshgrid(t, nu)), {"ebl_corrected": np.ones(216, bool)}
-        ours = []
-        for model in (jet, replace(jet, compton=True)):
-            program, out = model.program(*nodes)
-            program(model.vector(burst))
-            ours.append(out.reshape(36, 6).copy())
-        # Past burn-off there is no flux without scattering, so the X-rays' stands for it.
-        below = np.minimum(np.arange(36), np.searchsorted(nu, 1e22))
-        theirs = np.log10(scattered.total / plain.total[below])
-        error = ours[1] - ours[0][below] - theirs
-        share, matters = scattered.fwd.ssc / scattered.total, np.abs(theirs) > 0.1
-        for name, chosen in {
-            "cooling": (share < 0.1) & (nu < 1e19)[:, None],
-            "self-Compton, to 1 GeV": (share > 0.5) & (nu < 2.4e23)[:, None],
-            "self-Compton, to 1 TeV": share > 0.5,
-        }.items():
-            errors[name, medium].append(error[chosen & matters])
+        plain = peer(jet, burst).flux_density_grid(t, nu).total[below]
+        found = peer(jet, burst, compton=True).flux_density_grid(t, nu).fwd
+        ours = intrinsic(replace(jet, compton=True), t, nu, burst)
+        ours -= intrinsic(jet, t, nu, burst)[below]
+        mended = found.ssc * missing_light(medium)
+        for name, scattered, chosen in (
+            ("cooling", found.ssc, (mended < 0.1 * found.sync) & (nu < 1e19)[:, None]),
+            ("self-Compton", found.ssc, found.ssc > found.sync),
+            ("self-Compton, energy restored", mended, mended > found.sync),
+        ):
+            theirs = np.log10((found.sync + scattered) / plain)
+            errors[name, medium].append((ours - theirs)[chosen & (np.abs(theirs) > 0.1)])
     for key in sorted(errors):
-        print(f"  {', '.join(key):32}{summary(errors[key])}")
+        print(f"  {', '.join(key):38}{summary(errors[key])}")
+    print("  Its Y over its scattered share:", *(f"{missing_light(m):.1f}" for m in MEDIA))
+
+
+def intrinsic(jet: afterglow.Jet, t: Any, nu: Any, burst: dict[str, float]) -> Any:
+    """Return log10 of the flux (n_nu, n_t) without the EBL, which VegasAfterglow does not have."""
+    times, bands = (x.ravel() for x in np.meshgrid(t, nu))
+    program, out = jet.program(times, bands, {"ebl_corrected": np.ones(len(times), bool)})
+    program(jet.vector(burst))
+    return out.reshape(len(nu), len(t))
+
+
+def zone(count: int = 40) -> None:
+    print("Compton cooling of the same bursts' gas on the axis, against a numerical solution")
+    solver = runpy.run_path(
+        str(Path(__file__).parents[1] / "tests/afterglow/models/jet/one_zone.py")
+    )
+    rng, errors = np.random.default_rng(1), defaultdict(list)
+    for medium in MEDIA * count:
+        jet, burst, _ = draw(rng, medium)
+        burst["theta_obs"], nu = 0.0, np.geomspace(1e13, 1e19, 13)
+        t = float(np.sqrt(100 * jet.jet_break(**burst)))
+
+        def exact(gamma_m: float, gamma_c: float, field: float, x: Any) -> Any:
+            ratio = burst["eps_e_bar"] / burst["eps_B"]  # noqa: B023
+            gas = solver["Zone"](gamma_m, gamma_c, field, burst["p"], ratio)  # noqa: B023
+            light = (solver["Solution"](gas, on).synchrotron(x * gas.energy_m) for on in (1, 0))
+            return np.log10(np.divide(*light))
+
+        plain, cooled = (
+            peer(jet, burst, compton=on).details(t / 9, t * 9).fwd for on in (False, True)
+        )
+        i, j = ((0, 0, np.searchsorted(each.t_obs[0, 0], t / 2)) for each in (plain, cooled))
+        comoving = nu * (1 + jet.z) / plain.Doppler[i]
+        state = plain.gamma_m[i], plain.gamma_c[i], plain.B_comv[i]
+        wanted = exact(*state, comoving / (4.2e6 * state[2] * state[0] ** 2))
+        theirs = np.log10(cooled.sync_spectrum[j](comoving) / plain.sync_spectrum[i](comoving))
+        errors["VegasAfterglow", medium].append((theirs - wanted)[np.abs(wanted) > 0.1])
+
+        nodes = Nodes(np.array([t]), nu[:1], jet.frame, jet.frame.state())
+        field, gamma_m = 2 ** jet._rows(nodes, jet.vector(burst))[0][[FIELD, GAMMA_M], 0]
+        breaks = jet.breaks(t, **burst)
+        gamma_c = gamma_m * np.sqrt(breaks.nu_c / breaks.nu_m)
+        wanted = exact(gamma_m, gamma_c, field, nu / breaks.nu_m)
+        ours = np.log10(replace(jet, compton=True).flux(t, nu, **burst) / jet.flux(t, nu, **burst))
+        errors["grbstat", medium].append((ours - wanted)[np.abs(wanted) > 0.1])
+    for key in sorted(errors):
+        print(f"  {', '.join(key):38}{summary(errors[key])}")
 
 
 def losses(count: int = 60) -> None:
@@ -160,5 +204,5 @@ def table_error(jet: afterglow.Jet, t: Any, nu: Any, burst: dict[str, float]) ->
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("granot", "vegas", "losses", "direct"):
+    for part in sys.argv[1:] or ("granot", "vegas", "zone", "losses", "direct"):
         globals()[part]()

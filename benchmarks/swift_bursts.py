@@ -90,6 +90,23 @@ def cooling_gap(medium: str, p: float) -> float:
     return cooling_break(lambda nu: jet.flux(t, nu, **burst), p) - theirs
 
 
+@cache
+def missing_light(medium: str) -> float:
+    """Return VegasAfterglow's Y over its ratio of scattered to synchrotron power.
+
+    Energy is conserved if that is 1. It is taken in fast cooling, in the Thomson limit.
+    """
+    model = vegas.Model(
+        vegas.TophatJet(1.0, 1e54, IMPULSIVE),
+        vegas.ISM(30.0) if medium == "ism" else vegas.Wind(3.0),
+        vegas.Observer(1e28, 0.0, 0.0),
+        vegas.Radiation(0.3, 0.01, 2.5, ssc=True, kn=False),
+        radiative_fireball=False,
+    )
+    found = model.flux_density_grid(np.array([1e4]), nu := np.geomspace(1e8, 1e30, 200)).fwd
+    return float((np.sqrt(1 + 4 * 0.3 / 0.01) - 1) / 2 * (nu @ found.sync / (nu @ found.ssc))[0])
+
+
 def at_points(model: Any, t: Any, nu: Any) -> Any:
     """Return VegasAfterglow's fluxes at points in any order, with `.total` and its parts."""
     times, bands = np.unique(t), np.unique(nu)

@@ -109,7 +109,7 @@ class Jet(Component):
     structure: str = "tophat"
     distance: Any = None
     method: str = "table"
-    physics: str = "boxfit"
+    physics: str = "full"
     coasting: Any = None
     compton: Any = None
     injection: bool = False
