@@ -36,7 +36,7 @@ def boxfit_bursts(count: int, systematics: Sequence[str] = (), parity: int = 1) 
         plan = {"t": rows["t_s"], "nu": rows["nu_Hz"], "flux": 1.0, "flux_err": errors}
         table = schedule(afterglow.Photometry(pd.DataFrame(plan)))
         table = observe(table, flux, systematics=systematics, seed=item_seed(0, name))
-        jet = afterglow.Jet(0.0, medium=medium, distance=BOXFIT_DISTANCE)
+        jet = afterglow.Jet(0.0, medium=medium, distance=BOXFIT_DISTANCE, physics="boxfit")
         truth = BOXFIT_PRIORS | {key: rows[key].iloc[0] for key in jet.parameters if key in rows}
         bursts[name] = afterglow.Photometry(table), truth, jet
     return bursts
@@ -74,7 +74,7 @@ def fiducial_bursts(seed: int = 0) -> dict[str, Any]:
 
     All have the same noise. They are at z = 0.1, which puts every epoch in the emulator's range.
     """
-    jet, plan = afterglow.Jet(z=0.1), schedule()
+    jet, plan = afterglow.Jet(z=0.1, physics="boxfit"), schedule()
     flux = emulated_flux(plan["t"], plan["nu"], jet.z, jet.luminosity_distance, FIDUCIAL)
     data = {
         "table": afterglow.simulate(jet, seed=seed),

@@ -42,7 +42,9 @@ PAPER_WIDTHS = {
 
 def run(case: str, count: int, **options: Any) -> Coverage:
     if case == "white":
-        return afterglow.coverage(count, sampler=SAMPLER, **options)
+        return afterglow.coverage(
+            count, afterglow.Jet(1.0, physics="boxfit"), sampler=SAMPLER, **options
+        )
     if case == "unseen":  # the last twenty odd-numbered jets, which informed no choice
         bursts = dict(list(boxfit_bursts(120).items())[100:][:count])
         options = {"likelihoods": "gp", "sampler": SAMPLER} | options

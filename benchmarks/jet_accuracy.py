@@ -37,7 +37,7 @@ def spread(errors: pd.Series) -> str:
 def emulated_curves() -> pd.DataFrame:
     rows = pd.read_csv(DATA / "emulated_curves.csv.gz").query("jet % 2 == 1").assign(xi_N=1.0)
     for (medium, _), curve in rows.groupby(["medium", "jet"]):
-        jet = Jet(distance=50 * 3.0857e24, medium=medium)
+        jet = Jet(distance=50 * 3.0857e24, medium=medium, physics="boxfit")
         flux = jet.flux(curve.t_s, curve.nu_Hz, **curve.iloc[0][list(jet.parameters)])
         rows.loc[curve.index, "error"] = abs(np.log10(flux / curve.flux_mJy))
     inside = rows.theta_obs < rows.theta_0
@@ -53,12 +53,14 @@ def all_angles() -> pd.DataFrame:
     rows = pd.read_csv(DATA / "one_jet_all_angles.csv")
     peaks = rows.groupby(["theta_obs", "nu_Hz"]).flux_mJy.transform("max")
     for angle, curve in rows.groupby("theta_obs"):
-        flux = Jet(distance=1e28).flux(curve.t_s, curve.nu_Hz, theta_obs=angle, **ONE_JET)
+        flux = Jet(distance=1e28, physics="boxfit").flux(
+            curve.t_s, curve.nu_Hz, theta_obs=angle, **ONE_JET
+        )
         rows.loc[curve.index, "error"] = abs(np.log10(flux / curve.flux_mJy))
     print("\nOne jet from all angles:", spread(rows.error[rows.flux_mJy > peaks / 100]))
     print("  after 200 days:", spread(rows.error[rows.t_s > 200 * 86400]))
     side = rows[(rows.theta_obs == 0.5) & (rows.nu_Hz == 1.4e9)]
-    ours = Jet(distance=1e28).flux(side.t_s, 1.4e9, theta_obs=0.5, **ONE_JET)
+    ours = Jet(distance=1e28, physics="boxfit").flux(side.t_s, 1.4e9, theta_obs=0.5, **ONE_JET)
     for name, flux in (("BOXFIT", side.flux_mJy), ("grbstat", ours)):
         slopes = np.gradient(np.log(flux), np.log(side.t_s))
         print(f"  steepest fall at 1.4 GHz, seen from 2.5 θ0, {name}: {slopes.min():.1f}")
@@ -71,7 +73,7 @@ def against_itself(medium: str, structure: str, n_jets: int = 300, n_points: int
     low, high = np.log(
         [[0.01, 1e48, 1e-4, 1, 1, 1e-7, 1e-5, 0.1], [1.6, 1e55, 1e3, 1, 1, 0.5, 10, 0.1]]
     )
-    jet = Jet(distance=1e20, medium=medium, structure=structure)
+    jet = Jet(distance=1e20, medium=medium, structure=structure, physics="boxfit")
     errors, changes = [], []
     for i, values in enumerate(np.exp(rng.uniform(low, high, (n_jets, 8)))):
         side = rng.uniform()
@@ -98,7 +100,7 @@ def draw(emulated: pd.DataFrame, one_jet: pd.DataFrame) -> None:
     for axes, nu, title in zip(curves, (1.4e9, 2.4e17), ("1.4 GHz", "1 keV"), strict=True):
         for angle, color in zip((0.0, 0.3, 0.5, 0.8, 1.4), COLORS, strict=False):
             rows = one_jet[(one_jet.theta_obs == angle) & (one_jet.nu_Hz == nu)]
-            flux = Jet(distance=1e28).flux(t, nu, theta_obs=angle, **ONE_JET)
+            flux = Jet(distance=1e28, physics="boxfit").flux(t, nu, theta_obs=angle, **ONE_JET)
             axes.loglog(rows.t_s / 86400, rows.flux_mJy, ".", color=color, markersize=4)
             axes.loglog(t / 86400, flux, color=color, linewidth=1, label=f"{angle:g} rad")
         band = one_jet[one_jet.nu_Hz == nu]

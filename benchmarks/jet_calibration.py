@@ -27,7 +27,7 @@ RESTRAINT = 0.6
 def calibrate(medium: Medium, curves: pd.DataFrame) -> Medium:
     jets = [
         (
-            jet[list(Jet(1.0).parameters)].to_numpy(float)[0],
+            jet[list(Jet(1.0, physics="boxfit").parameters)].to_numpy(float)[0],
             jet.t_s.to_numpy(),
             jet.nu_Hz.to_numpy(),
         )

@@ -4,7 +4,8 @@
     python benchmarks/likelihood.py
 
 Every figure is CPU time a call, averaged over the same prior draws, and the best of a few passes.
-Each peer is timed in every way we know to call it, and its fastest way is the one compared.
+Each peer has the same physics. It is timed in every way we know to call it, and its
+fastest way is the one compared.
 """
 
 import os
@@ -13,6 +14,7 @@ os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import math
 from collections.abc import Callable, Sequence
+from itertools import islice, product
 from typing import Any
 
 import george
@@ -25,38 +27,56 @@ from grbstat import afterglow
 from grbstat.datasets import fetch
 
 Z, DISTANCE = 1.619, 3.75e28
+#: The jets that are timed, as options of `Jet`.
+PHYSICS: dict[str, dict[str, Any]] = {
+    "boxfit": {"physics": "boxfit"},
+    "default": {},
+    "reverse shock, injection": {"reverse_shock": True, "injection": True},
+}
 
 
 def prior_draws(problem: afterglow.Problem, count: int) -> list[np.ndarray]:
-    cube = np.random.default_rng(1).uniform(size=(count, len(problem.names)))
-    return [problem.prior_transform(u) for u in cube]
+    """Return draws that the priors' conditions allow: the others would end the call at once."""
+    cube = np.random.default_rng(1).uniform(size=(10 * count, len(problem.names)))
+    draws = map(problem.prior_transform, cube)
+    return list(islice((x for x in draws if problem.log_likelihood(x) > -math.inf), count))
 
 
-def vegas_model(draw: dict[str, float], spreading: bool) -> Any:
+def vegas_model(jet: afterglow.Jet, draw: dict[str, float]) -> Any:
     # VegasAfterglow takes ε_e, at most 1, and angles up to π/2.
-    p = draw["p"]
-    eps_e = min(draw["eps_e_bar"] * (p - 1) / abs(p - 2), 1.0)
+    p, angle = draw["p"], min(draw["theta_0"], math.pi / 2)
+    eps_e = min(draw["eps_e"] if jet.compton else draw["eps_e_bar"] * (p - 1) / abs(p - 2), 1.0)
+    shocks = [vegas.Radiation(eps_e, draw["eps_B"], p, draw["xi_N"], jet.compton, jet.compton)]
+    if jet.reverse_shock:
+        share = min(eps_e * draw["R_e"], 1.0)
+        shocks.append(vegas.Radiation(share, draw["eps_B_reverse"], p, draw["xi_N"]))
+    energy, engine = draw["E_iso"], None
+    if jet.injection:  # Its one compiled law, a magnetar's, is quicker than a function of ours.
+        stop = draw["t_injection_stop"] / (1 + Z)
+        energy *= (draw["t_injection_start"] / draw["t_injection_stop"]) ** draw["injection_index"]
+        engine = vegas.Magnetar((draw["E_iso"] - energy) / stop, stop, 2.0)
+    duration = draw.get("duration", 1.0) / (1 + Z)
     return vegas.Model(
-        vegas.TophatJet(min(draw["theta_0"], math.pi / 2), draw["E_iso"], 300, spreading),
+        vegas.TophatJet(angle, energy, draw.get("Gamma_0", 300), False, duration, engine),
         vegas.ISM(draw["n_0"]),
         vegas.Observer(DISTANCE, Z, min(draw["theta_obs"], math.pi / 2)),
-        vegas.Radiation(eps_e, draw["eps_B"], p, draw["xi_N"]),
+        *shocks,
     )
 
 
-def vegas_ways(table: pd.DataFrame) -> dict[str, Callable[[dict[str, float]], Any]]:
+def vegas_ways(jet: afterglow.Jet, table: pd.DataFrame) -> dict[str, Callable[[Any], Any]]:
+    """Both ways leave out the spreading that grbstat always has, since it would slow the peer."""
     t, nu = table.sort_values("t")[["t", "nu"]].to_numpy().T.copy()
     bands, grid = np.unique(nu), np.geomspace(t[0], t[-1], 25)
     log_grid, log_times = np.log(grid), [np.log(t[nu == band]) for band in bands]
 
-    def on_grid(model: Any) -> Any:
-        curves = np.log(model.flux_density_grid(grid, bands).total + 1e-300)
+    def on_grid(draw: dict[str, float]) -> Any:
+        curves = np.log(vegas_model(jet, draw).flux_density_grid(grid, bands).total + 1e-300)
         return [np.interp(x, log_grid, y) for x, y in zip(log_times, curves, strict=True)]
 
     return {
-        "at each point": lambda draw: vegas_model(draw, True).flux_density(t, nu),
-        "on a grid": lambda draw: on_grid(vegas_model(draw, True)),
-        "on a grid, no spreading": lambda draw: on_grid(vegas_model(draw, False)),
+        "on a grid": on_grid,
+        "at each point": lambda draw: vegas_model(jet, draw).flux_density(t, nu),
     }
 
 
@@ -92,20 +112,25 @@ def fastest(peer: str, ways: dict[str, Any], draws: Sequence[Any], passes: int) 
 
 
 def compare(data: Any, peer_draws: int, *, with_vegas: bool) -> None:
-    jet = afterglow.Jet(z=Z, distance=DISTANCE)
-    paper = afterglow.Problem(data, jet, kernel="paper")
+    paper = afterglow.Problem(data, afterglow.Jet(z=Z, distance=DISTANCE), kernel="paper")
     draws = paper.describe(prior_draws(paper, peer_draws)).to_dict("records")
     gp = fastest("george", george_ways(paper.data.table), draws, 3 if with_vegas else 1)
-    model = fastest("VegasAfterglow", vegas_ways(paper.data.table), draws, 2) if with_vegas else 0
-    problems = {
-        "default": afterglow.Problem(data, jet),
-        "paper's kernel": paper,
-        "chi2": afterglow.Problem(data, jet, "chi2"),
-    }
-    for name, problem in problems.items():
-        ours = seconds_a_call(problem.log_likelihood, prior_draws(problem, 10 * peer_draws), 9)
+    views = {"": {}, ", on the axis": {"theta_obs": 0.0}} if with_vegas else {"": {}}
+    for (name, options), (view, priors) in product(PHYSICS.items(), views.items()):
+        jet, model = afterglow.Jet(z=Z, distance=DISTANCE, **options), 0.0
+        problem = afterglow.Problem(data, jet, priors=priors)
+        points = prior_draws(problem, 10 * peer_draws)
+        print(f" {name}{view}")
+        if with_vegas:
+            draws = problem.describe(points[:peer_draws]).to_dict("records")
+            draws = [problem.fixed | draw for draw in draws]
+            model = fastest("VegasAfterglow", vegas_ways(jet, problem.data.table), draws, 1)
+        ours = seconds_a_call(problem.log_likelihood, points, 9)
         ratios = f"{gp / ours:.0f} × george" + f", {(gp + model) / ours:.0f} × both" * with_vegas
-        print(f"  {'grbstat, ' + name:44}{ours * 1e6:10.1f} µs   {ratios * (name != 'chi2')}")
+        print(f"  {'grbstat':44}{ours * 1e6:10.1f} µs   {ratios}")
+        problem = afterglow.Problem(data, jet, "chi2", priors=priors)
+        alone = seconds_a_call(problem.log_likelihood, prior_draws(problem, 10 * peer_draws), 9)
+        print(f"  {'grbstat, chi2':44}{alone * 1e6:10.1f} µs", flush=True)
 
 
 def xray_curve(count: int) -> afterglow.Photometry:
@@ -118,9 +143,9 @@ def xray_curve(count: int) -> afterglow.Photometry:
 def main() -> None:
     print("GRB 990510, all 204 rows")
     data = afterglow.read(fetch("afterglow/grb990510data.txt"), keep_repeats=True)
-    compare(data, 200, with_vegas=True)
+    compare(data, 60, with_vegas=True)
     print("The simulator's 30 points")
-    compare(afterglow.simulate(afterglow.Jet(z=Z)), 100, with_vegas=True)
+    compare(afterglow.simulate(afterglow.Jet(z=Z)), 60, with_vegas=True)
     print("2,000 X-ray band fluxes")
     compare(xray_curve(2000), 20, with_vegas=False)
     print("Longer X-ray curves")

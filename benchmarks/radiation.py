@@ -183,7 +183,8 @@ def direct(count: int = 40) -> None:
                 continue
             errors["default"].append(whole[nu < 1e19])
             errors["no coasting"].append(alone[nu < 1e19])
-            errors["default, gamma rays"].append(whole[nu > 1e19])
+            side = "inside" if burst["theta_obs"] < burst["theta_0"] else "outside"
+            errors[f"gamma rays, {side}"].append(whole[nu > 1e19])
         for name, each in errors.items():
             print(f"  {f'{structure}, {medium}, {name}':38}{summary(each)}")
 

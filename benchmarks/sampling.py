@@ -35,8 +35,9 @@ def peer_seconds(data: afterglow.Photometry, jet: afterglow.Jet) -> float:
 
     problem = afterglow.Problem(data, jet, kernel="paper")
     draws = problem.describe(peers.prior_draws(problem, 200)).to_dict("records")
+    draws = [problem.fixed | draw for draw in draws]
     table = problem.data.table
-    model = peers.fastest("VegasAfterglow", peers.vegas_ways(table), draws, 1)
+    model = peers.fastest("VegasAfterglow", peers.vegas_ways(jet, table), draws, 1)
     return model + peers.fastest("george", peers.george_ways(table), draws, 1)
 
 

@@ -55,12 +55,38 @@ def peer(
     f = 10 ** (-(cooling_gap(jet.medium, round(p, 1)) if shift is None else shift) / 1.5)
     eps_e, xi = f * burst["eps_e_bar"] * (p - 1) / (p - 2), f**1.25 * burst["xi_N"]
     n = burst["n_0"]
+    shocks = [
+        vegas.Radiation(eps_e, min(f * burst[name], 1.0), p, xi, ssc=compton, kn=compton)
+        for name in ("eps_B", "eps_B_reverse")
+        if name in burst
+    ]
     return vegas.Model(
-        vegas.TophatJet(burst["theta_0"], burst["E_iso"], lorentz),
+        ejecta(burst, lorentz, jet.z),
         vegas.ISM(n) if jet.medium == "ism" else vegas.Wind(n * A_STAR_PER_DENSITY),
         vegas.Observer(jet.luminosity_distance, jet.z, burst["theta_obs"]),
-        vegas.Radiation(eps_e, f * burst["eps_B"], p, xi, ssc=compton, kn=compton),
+        *shocks,
         radiative_fireball=losses,
+    )
+
+
+def ejecta(burst: dict[str, float], lorentz: float, z: float) -> Any:
+    """Return VegasAfterglow's top hat, with the burst's duration and injection if it has them."""
+    theta_0, energy = min(burst["theta_0"], np.pi / 2), burst["E_iso"]
+    duration = burst.get("duration", 1.0) / (1 + z)
+    if "injection_index" not in burst:
+        return vegas.TophatJet(theta_0, energy, lorentz, duration=duration)
+    start, stop = (burst[f"t_injection_{end}"] / (1 + z) for end in ("start", "stop"))
+    index = burst["injection_index"]
+
+    def power(phi: float, theta: float, t: float) -> float:
+        is_on = theta < theta_0 and start < t < stop
+        return energy * index / stop * (t / stop) ** (index - 1) if is_on else 0.0
+
+    return vegas.Ejecta(
+        lambda phi, theta: (theta < theta_0) * energy * (start / stop) ** index,
+        lambda phi, theta: lorentz if theta < theta_0 else 1.0,
+        E_dot=power,
+        duration=duration,
     )
 
 
@@ -105,11 +131,3 @@ def missing_light(medium: str) -> float:
     )
     found = model.flux_density_grid(np.array([1e4]), nu := np.geomspace(1e8, 1e30, 200)).fwd
     return float((np.sqrt(1 + 4 * 0.3 / 0.01) - 1) / 2 * (nu @ found.sync / (nu @ found.ssc))[0])
-
-
-def at_points(model: Any, t: Any, nu: Any) -> Any:
-    """Return VegasAfterglow's fluxes at points in any order, with `.total` and its parts."""
-    times, bands = np.unique(t), np.unique(nu)
-    found = model.flux_density_grid(times, bands)
-    places = np.searchsorted(bands, nu), np.searchsorted(times, t)
-    return found.total[places], found.fwd.sync[places]

@@ -35,6 +35,8 @@ FIDUCIAL = {
     "eps_e_bar": 0.1 * 0.4 / 1.4,
     "xi_N": 0.1,
 }
+#: The paper's jet has no initial Lorentz factor. This one's afterglow peaks within a minute.
+_LORENTZ_FACTOR = {"Gamma_0": 300.0}
 #: Where the paper's Table 1, for synthetic bursts, differs from the default priors.
 SYNTHETIC_PRIORS = {
     "E_iso": LogUniform(1e50, 1e55),
@@ -86,7 +88,8 @@ def simulate(
         chosen = synthetic_priors(jet, chosen) | chosen
     elif any(isinstance(part, Jet) for part in jet.parts):
         angle = {} if "theta_obs" in chosen else {"theta_obs_ratio": None}
-        chosen = {k: FIDUCIAL[k] for k in in_use(jet, angle | chosen) if k in FIDUCIAL} | chosen
+        usual = FIDUCIAL | _LORENTZ_FACTOR
+        chosen = {k: usual[k] for k in in_use(jet, angle | chosen) if k in usual} | chosen
     return Simulator(jet, chosen, like, systematics).draw(seed)[0]
 
 

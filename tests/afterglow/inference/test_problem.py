@@ -16,7 +16,7 @@ from grbstat.afterglow import Host, Jet, Kernel, LogUniform, Problem, Uniform
 from grbstat.afterglow.models.dust import extinction
 from grbstat.afterglow.studies.simulation import FIDUCIAL
 
-JET = Jet(z=1.0)
+JET = Jet(z=1.0, physics="boxfit")
 JET_NAMES = ("theta_0", "E_iso", "n_0", "theta_obs_ratio", "p", "eps_B", "eps_e_bar")
 
 
@@ -42,7 +42,7 @@ def in_logs(table, flux):
 
 
 def test_on_grb_990510_it_equals_george_and_the_dense_equations(real_data):
-    jet = Jet(z=1.619)
+    jet = Jet(z=1.619, physics="boxfit")
     data = afterglow.read(real_data / "afterglow" / "grb990510data.txt")
     problem = Problem(data, jet, kernel="paper", limits=False)
     table = data.table
@@ -125,7 +125,9 @@ def test_parameters_can_be_fixed_freed_or_given_as_an_angle(data):
 
 
 def test_a_gaussian_jet_in_a_wind_has_its_own_priors_and_quantities(data):
-    problem = Problem(data, Jet(z=1.0, medium="wind", structure="gaussian"), "chi2")
+    problem = Problem(
+        data, Jet(z=1.0, medium="wind", structure="gaussian", physics="boxfit"), "chi2"
+    )
     assert problem.priors["n_0"].low == 1e-6
     assert problem.priors["theta_obs"].cdf(math.pi / 3) == pytest.approx(0.5)
     row = problem.describe([0.05, 1e53, 29.893, 0.3, 2.2, 0.01, 0.01]).iloc[0]
@@ -173,7 +175,7 @@ def test_the_fingerprint_follows_data_model_and_priors(data):
     problems = [
         Problem(data, JET),
         Problem(afterglow.simulate(JET, seed=2), JET),
-        Problem(data, Jet(z=1.001)),
+        Problem(data, Jet(z=1.001, physics="boxfit")),
         Problem(data, JET, priors={"p": Uniform(2, 3)}),
         Problem(data, JET, "chi2"),
     ]
@@ -223,5 +225,5 @@ def test_priors_and_the_host_take_quantities(data):
 
 def test_a_redshift_that_contradicts_the_data_is_pointed_out(data):
     with pytest.warns(UserWarning, match="z = 2, although the data state z = 1"):
-        assert "z = 2, although" in Problem(data, Jet(z=2.0)).data.notes[-1]
-    assert Problem(data, Jet(z=1.001)).data.notes == data.notes
+        assert "z = 2, although" in Problem(data, Jet(z=2.0, physics="boxfit")).data.notes[-1]
+    assert Problem(data, Jet(z=1.001, physics="boxfit")).data.notes == data.notes

@@ -8,7 +8,7 @@ from grbstat.afterglow.results.curves import light_curves
 from grbstat.afterglow.results.prediction import Predictor
 from grbstat.afterglow.studies.simulation import FIDUCIAL, schedule
 
-JET = afterglow.Jet(z=1.0)
+JET = afterglow.Jet(z=1.0, physics="boxfit")
 
 
 @pytest.mark.parametrize("repeats", [1, 40])

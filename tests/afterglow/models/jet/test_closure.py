@@ -43,7 +43,7 @@ def slopes(jet, t, nu, parameters):
 @pytest.mark.parametrize("segment", "ABDEFGH")
 def test_relativistic_closure(method, medium, p, segment):
     order, place, spectral, *temporal = segments(p)[segment]
-    jet = Jet(distance=1e27, medium=medium, method=method)
+    jet = Jet(distance=1e27, medium=medium, method=method, physics="boxfit")
     parameters = SPHERE | CONDITIONS[medium, order] | {"p": p}
     breaks = [getattr(jet.breaks(100.0, **parameters), f"nu_{name}") for name in order]
     edges = np.log10([breaks[0] / 1e12, *breaks, breaks[2] * 1e6])
@@ -64,7 +64,7 @@ def test_relativistic_closure(method, medium, p, segment):
 def test_newtonian_closure(method, medium, nu, temporal, burst):
     """Long after any jet is a sphere (Frail, Waxman & Kulkarni 2000; Livio & Waxman 2000)."""
     burst |= {"p": 2.5, "E_iso": 1e48, "eps_B": 1e-6, "eps_e_bar": 1e-3}
-    jet = Jet(distance=1e27, medium=medium, method=method)
+    jet = Jet(distance=1e27, medium=medium, method=method, physics="boxfit")
     assert slopes(jet, 1e11, nu, burst)[1] == pytest.approx(temporal, abs=0.03)
 
 
@@ -72,7 +72,7 @@ def test_newtonian_closure(method, medium, nu, temporal, burst):
 @pytest.mark.parametrize("structure", ["tophat", "gaussian"])
 def test_xi_degeneracy(method, medium, structure, draw):
     """Eichler & Waxman (2005): no observation tells these two bursts apart."""
-    jet = Jet(1.0, medium=medium, structure=structure, method=method)
+    jet = Jet(1.0, medium=medium, structure=structure, method=method, physics="boxfit")
     t, nu, one = draw(30)
     other = one | {name: 7 * one[name] for name in ("E_iso", "n_0")}
     other |= {name: one[name] / 7 for name in ("eps_B", "eps_e_bar", "xi_N")}
@@ -83,13 +83,13 @@ def test_xi_degeneracy(method, medium, structure, draw):
 
 def test_redshift_stretches_time_and_frequency(method, burst):
     t, nu = np.geomspace(1e2, 1e8, 7)[:, None], np.array([1e9, 1e14, 1e18])
-    near, far = (Jet(z, distance=1e28, method=method) for z in (0.0, 2.0))
+    near, far = (Jet(z, distance=1e28, method=method, physics="boxfit") for z in (0.0, 2.0))
     np.testing.assert_allclose(far.flux(3 * t, nu / 3, **burst), 3 * near.flux(t, nu, **burst))
 
 
 @pytest.mark.parametrize("medium", ["ism", "wind"])
 def test_a_sphere_looks_the_same_from_everywhere(method, medium, burst):
-    jet, t = Jet(1.0, medium=medium, method=method), np.geomspace(10, 1e9, 9)
+    jet, t = Jet(1.0, medium=medium, method=method, physics="boxfit"), np.geomspace(10, 1e9, 9)
     views = [(np.pi / 2, 0.0), (1.6, 0.7), (1.6, np.pi / 2), (3.0, 3.2)]
     flux = [jet.flux(t, 1e15, **burst | {"theta_0": a, "theta_obs": b}) for a, b in views]
     np.testing.assert_allclose(flux[1:], [flux[0]] * 3, rtol=0.02)
@@ -97,6 +97,9 @@ def test_a_sphere_looks_the_same_from_everywhere(method, medium, burst):
 
 @pytest.mark.parametrize("structure", ["tophat", "gaussian"])
 def test_the_viewing_angle_reflects(method, structure, burst):
-    jet, t = Jet(1.0, structure=structure, method=method), np.geomspace(1e3, 1e9, 7)
+    jet, t = (
+        Jet(1.0, structure=structure, method=method, physics="boxfit"),
+        np.geomspace(1e3, 1e9, 7),
+    )
     flux = [jet.flux(t, 1e10, **burst | {"theta_obs": a}) for a in (0.4, np.pi - 0.4, np.pi + 0.4)]
     np.testing.assert_allclose(flux[1:], [flux[0]] * 2, rtol=1e-6)

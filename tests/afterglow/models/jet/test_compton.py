@@ -73,7 +73,6 @@ def errors():
 
 
 def test_cooling_follows_the_numerical_solution(errors):
-    print(errors)
     assert (errors["cooling"] < [0.05, 0.16]).all()
     assert errors["none"][0] > 0.3  # leaving the cooling out would fail
 

@@ -63,7 +63,7 @@ def test_doubling_the_resolution_changes_little(medium, draw):
 
 
 def test_a_point_does_not_depend_on_the_others(burst):
-    jet, t = Jet(1.0, method="direct"), np.array([1e7, 30.0, 1e5, 1e7])
+    jet, t = Jet(1.0, method="direct", physics="boxfit"), np.array([1e7, 30.0, 1e5, 1e7])
     alone = [jet.flux(one, 1e10, **burst) for one in t]
     np.testing.assert_allclose(jet.flux(t, 1e10, **burst), alone, rtol=1e-9)
 
@@ -71,14 +71,14 @@ def test_a_point_does_not_depend_on_the_others(burst):
 @pytest.mark.parametrize("t", [1e-12, 1e20])
 def test_times_beyond_the_solution_are_refused(t, burst):
     with pytest.raises(InputError, match="follows this jet from"):
-        Jet(1.0, method="direct").flux(t, 1e10, **burst)
+        Jet(1.0, method="direct", physics="boxfit").flux(t, 1e10, **burst)
 
 
 @pytest.mark.parametrize("medium", MEDIA)
 @pytest.mark.parametrize("structure", ["tophat", "gaussian"])
 @pytest.mark.parametrize("theta_0", [0.01, 1.57, 1.6])
 def test_finite_at_the_corners_of_the_prior(medium, structure, theta_0, burst):
-    jet = Jet(1.0, medium=medium, structure=structure, method="direct")
+    jet = Jet(1.0, medium=medium, structure=structure, method="direct", physics="boxfit")
     for theta_obs, energy, density in (
         (0.0, 1e48, 1e3),
         (theta_0, 1e55, 1e-6),

@@ -14,7 +14,10 @@ each_structure = pytest.mark.parametrize("structure", ["tophat", "gaussian"])
 @each_medium
 @each_structure
 def test_table_agrees_with_direct(medium, structure, draw):
-    jets = [Jet(1.0, medium=medium, structure=structure, method=m) for m in ("table", "direct")]
+    jets = [
+        Jet(1.0, medium=medium, structure=structure, method=m, physics="boxfit")
+        for m in ("table", "direct")
+    ]
     errors = []
     for _ in range(40):
         t, nu, parameters = draw(20)
@@ -26,7 +29,7 @@ def test_table_agrees_with_direct(medium, structure, draw):
 @each_medium
 def test_held_out_boxfit_jets(medium, real_data):
     curves = pd.read_csv(real_data / "boxfit" / "emulated_curves.csv.gz").assign(xi_N=1.0)
-    jet, errors = Jet(distance=50 * 3.0857e24, medium=medium), []
+    jet, errors = Jet(distance=50 * 3.0857e24, medium=medium, physics="boxfit"), []
     for _, rows in curves[(curves.medium == medium) & (curves.jet % 2 == 1)].groupby("jet"):
         flux = jet.flux(rows.t_s, rows.nu_Hz, **rows.iloc[0][list(jet.parameters)])
         errors.extend(np.abs(np.log10(flux / rows.flux_mJy)))
@@ -40,14 +43,18 @@ def test_boxfit_at_all_angles(real_data):
     errors = []
     for (angle, nu), curve in rows.groupby(["theta_obs", "nu_Hz"]):
         bright = curve[curve.flux_mJy > curve.flux_mJy.max() / 100]
-        flux = Jet(distance=1e28).flux(bright.t_s, nu, theta_obs=angle, eps_e_bar=0.1 / 3, **burst)
+        flux = Jet(distance=1e28, physics="boxfit").flux(
+            bright.t_s, nu, theta_obs=angle, eps_e_bar=0.1 / 3, **burst
+        )
         errors.extend(np.abs(np.log10(flux / bright.flux_mJy)))
     assert np.median(errors) < 0.15
 
 
 def test_the_counter_jet_makes_a_late_bump(burst):
     t = np.geomspace(1e7, 3e9, 80)
-    slope = np.diff(np.log(Jet(distance=1e27).flux(t, 1e10, **burst))) / np.diff(np.log(t))
+    slope = np.diff(np.log(Jet(distance=1e27, physics="boxfit").flux(t, 1e10, **burst))) / np.diff(
+        np.log(t)
+    )
     assert slope[0] < -1.5
     assert slope.max() > 0
     assert slope[-1] < -1
@@ -56,7 +63,10 @@ def test_the_counter_jet_makes_a_late_bump(burst):
 @each_medium
 @each_structure
 def test_finite_over_the_prior_and_the_limits(medium, structure, draw):
-    jet, rng = Jet(1.0, medium=medium, structure=structure), np.random.default_rng(3)
+    jet, rng = (
+        Jet(1.0, medium=medium, structure=structure, physics="boxfit"),
+        np.random.default_rng(3),
+    )
     for _ in range(300):
         t, nu, parameters = draw(20)
         assert (np.abs(np.log10(jet.flux(t, nu, **parameters))) < 100).all()
@@ -70,7 +80,7 @@ def test_finite_over_the_prior_and_the_limits(medium, structure, draw):
 @pytest.mark.parametrize("name", ["theta_0", "theta_obs", "E_iso", "p", "eps_B"])
 def test_no_kinks(medium, structure, name, burst):
     """Across a kink, the largest second difference would only halve when the step is halved."""
-    jet = Jet(1.0, medium=medium, structure=structure)
+    jet = Jet(1.0, medium=medium, structure=structure, physics="boxfit")
     t, nu = np.meshgrid(np.geomspace(1e4, 1e8, 5), [1e9, 1e11, 1e15, 1e18])
     log10_flux, values = jet.at(t.ravel(), nu.ravel()), np.array(list(burst.values()))
     curves = []
@@ -84,7 +94,7 @@ def test_no_kinks(medium, structure, name, burst):
 @each_medium
 def test_no_ripples_where_the_viewing_angle_hardly_matters(medium, burst):
     """Noise from node to node would become false modes in a posterior."""
-    jet, ratios = Jet(1.0, medium=medium), np.linspace(0, 2, 100)
+    jet, ratios = Jet(1.0, medium=medium, physics="boxfit"), np.linspace(0, 2, 100)
     burst["theta_0"] = 0.024
     t, nu = 300 * jet.jet_break(**burst) * np.array([[1], [5], [25]]), [5e9, 5e14, 1e18]
     flux = [jet.flux(t, nu, **burst | {"theta_obs": 0.024 * r}).ravel() for r in ratios]
@@ -98,13 +108,13 @@ def test_no_ripples_where_the_viewing_angle_hardly_matters(medium, burst):
     [("ism", 1e-9, -1.3), ("wind", 1e-14, -1.3), ("ism", 1e16, -1.6), ("wind", 1e18, -22 / 15)],
 )
 def test_power_laws_go_on_outside_the_table(medium, t, expected, burst):
-    flux = Jet(1.0, medium=medium).flux([t, 10 * t], 1e50, **burst)
+    flux = Jet(1.0, medium=medium, physics="boxfit").flux([t, 10 * t], 1e50, **burst)
     assert np.log10(flux[1] / flux[0]) == pytest.approx(expected, abs=0.03)
 
 
 @pytest.mark.parametrize("n", [1, 7, 8, 9, 300])
 def test_a_point_does_not_depend_on_the_others(n, draw):
-    jet = Jet(1.0)
+    jet = Jet(1.0, physics="boxfit")
     t, nu, parameters = draw(n)
     t[::3] *= 1e-9
     alone = [jet.flux(*point, **parameters) for point in zip(t, nu, strict=True)]

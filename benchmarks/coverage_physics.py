@@ -1,0 +1,94 @@
+"""Do default fits cover the truth when another code supplies the effects? See docs/radiation.md.
+
+    python benchmarks/coverage_physics.py --out study
+
+Each burst is our jet without coasting or Compton scattering, times VegasAfterglow's factor for
+those, and for the case's own effect. A run that was stopped continues.
+"""
+
+import os
+
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from swift_bursts import draw, log_uniform, peer
+
+from grbstat import afterglow
+from grbstat.afterglow.studies.simulation import observe, schedule
+
+CASES = ("default", "reverse", "injection", "losses", "boxfit")
+#: Each band's frequency, first and last time, number of points, and fractional error.
+BANDS = (
+    (5e9, 1e5, 1e7, 6, 0.1),
+    (1.5e10, 1e5, 1e7, 6, 0.1),
+    (4.5e14, 100, 1e6, 17, 0.05),
+    (8.5e14, 100, 1e5, 9, 0.05),
+    (2.4e17, 100, 1e6, 21, 0.1),
+)
+
+
+def plan() -> pd.DataFrame:
+    rows = [
+        {"t": t, "nu": nu, "flux": 1.0, "flux_err": error}
+        for nu, first, last, count, error in BANDS
+        for t in np.geomspace(first, last, count)
+    ]
+    return schedule(afterglow.Photometry(pd.DataFrame(rows)))
+
+
+def burst(case: str, number: int) -> tuple[Any, dict[str, float], afterglow.Jet]:
+    """Return photometry, the true parameters and the model to fit. Every third has a wind."""
+    rng, table = np.random.default_rng([7, number]), plan()
+    jet, truth, lorentz = draw(rng, "wind" if number % 3 == 2 else "ism")
+    model, more = afterglow.Jet(jet.z, medium=jet.medium), {}
+    if case == "reverse":
+        more = {"eps_B_reverse": min(truth["eps_B"] * log_uniform(rng, 1, 100), 0.3)}
+        more["duration"] = log_uniform(rng, 5, 100)
+        model = replace(model, reverse_shock=True, duration=more["duration"])
+    elif case == "injection":
+        start = log_uniform(rng, 300, 3000)
+        more = {"t_injection_start": start, "t_injection_stop": start * log_uniform(rng, 3, 30)}
+        more["injection_index"], model = rng.uniform(0.3, 1), replace(model, injection=True)
+    elif case == "boxfit":
+        model = afterglow.Jet(jet.z, medium=jet.medium, physics="boxfit")
+
+    order = np.argsort(table["t"].to_numpy())
+    t, nu = table[["t", "nu"]].to_numpy()[order].T.copy()
+    real = peer(jet, truth | more, lorentz, compton=True, losses=case == "losses")
+    factor = real.flux_density(t, nu).total / peer(jet, truth).flux_density(t, nu).total
+    flux = (jet.flux(t, nu, **truth) * factor)[np.argsort(order)]
+    truth |= more | {"Gamma_0": lorentz, "theta_obs_ratio": truth["theta_obs"] / truth["theta_0"]}
+    if case == "reverse":  # VegasAfterglow has no g: it solves for the ejecta's slowing.
+        truth |= {"R_e": 1.0, "g": model.parameters["g"].if_absent}
+    return afterglow.Photometry(observe(table, flux, seed=number)), truth, model
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--out", type=Path, required=True)
+    parser.add_argument("--cases", nargs="+", choices=CASES, default=CASES)
+    parser.add_argument("--bursts", type=int, default=60)
+    parser.add_argument("--first", type=int, default=0, help="the first burst's number")
+    parser.add_argument("--workers")
+    arguments = parser.parse_args()
+
+    numbers = range(arguments.first, arguments.first + arguments.bursts)
+    for case in arguments.cases:
+        bursts = {f"{number:03d}": burst(case, number) for number in numbers}
+        options = {"workers": arguments.workers, "out": arguments.out / case, "progress": False}
+        study = afterglow.coverage(bursts, likelihoods="gp", **options)
+        table = study.summary().droplevel("fit").drop("g", errors="ignore")
+        means = table[["coverage68", "coverage95"]].mean().round(3).to_dict()
+        print(
+            f"\n{case}: {means}", table.round(2).to_string(), *study.notes(), sep="\n", flush=True
+        )
+
+
+if __name__ == "__main__":
+    main()
