@@ -30,6 +30,6 @@ def power_law_fit(power_law):
 
 @pytest.fixture(scope="session")
 def jet_fit():
-    """A GP fit of the fiducial simulated burst."""
-    jet = afterglow.Jet(z=1.0)
+    """A GP fit of the fiducial simulated burst, with the paper's physics."""
+    jet = afterglow.Jet(z=1.0, physics="boxfit")
     return afterglow.fit(afterglow.simulate(jet, seed=1), jet, seed=1)

@@ -51,7 +51,7 @@ def test_host_dust_host_flux_and_a_third_as_limits():
 
 def test_chi2_finds_the_narrow_peak_of_a_wide_jet_seen_from_the_side():
     """With 200 live points, some seeds end over 100 lower in ln Z."""
-    jet = afterglow.Jet(z=1.0)
+    jet = afterglow.Jet(z=1.0, physics="boxfit")
     data, truth = Simulator(jet, SYNTHETIC_PRIORS).draw(item_seed(0, "burst 0083"))
     problem = afterglow.Problem(data, jet, "chi2")
     at_truth = problem.log_likelihood([truth[name] for name in problem.names])

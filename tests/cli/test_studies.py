@@ -29,7 +29,9 @@ def test_simulate_writes_what_python_gives_and_keeps_an_existing_file(run):
 
 
 def test_a_small_study_of_the_papers_design(run, tmp_path):
-    result = run("coverage --out study --bursts 2 --live-points 100 --workers 1 --quiet")
+    result = run(
+        "coverage --out study --physics boxfit --bursts 2 --live-points 100 --workers 1 --quiet"
+    )
     assert result.exit_code == 0, result.output
     results = storage.read_csv("study/results.csv")
     assert results.groupby("fit").size().tolist() == [14, 14]
@@ -45,7 +47,7 @@ def test_given_bursts_come_from_a_table(run, tmp_path):
     fixed = " ".join(f"--prior {k}={v}" for k, v in FIDUCIAL.items() if k != "E_iso")
     words = f"coverage --out s --given data/truths.csv --likelihood chi2 --live-points 30 {fixed}"
     assert "--z" in run(words).stderr
-    assert run(f"{words} --z 1").exit_code == 0
+    assert run(f"{words} --z 1 --prior Gamma_0=300").exit_code == 0
     (row,) = storage.read_csv("s/results.csv").itertuples()
     assert (row.burst, row.truth, row.median) == (
         "one.csv",

@@ -75,9 +75,8 @@ def test_a_tied_parameter_follows_its_partner(data):
 
 
 def test_the_impossible_part_of_a_prior_is_measured(data):
-    problem = Problem(
-        data, BOTH, "chi2", priors={"eps_B": "height", "xi_N": 1e-3, "eps_e_bar": 1e-3}
-    )
+    priors = {"eps_B": "height", "xi_N": 1e-3, "eps_e_bar": 1e-5, "p": 2.5}
+    problem = Problem(data, BOTH, "chi2", priors=priors)
     assert problem.parameters.log_prior_share == pytest.approx(math.log(0.5), abs=0.01)
 
 

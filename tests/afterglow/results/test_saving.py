@@ -57,7 +57,7 @@ def test_the_summary_has_the_documented_keys(jet_fit, tmp_path):
     assert (summary["verdict"]["adequate"], summary["verdict"]["findings"]) == (True, [])
     assert summary["log_evidence"] == jet_fit.log_evidence
     assert (summary["format_version"], summary["seed"]) == (2, 1)
-    assert afterglow.Jet(**summary["settings"]["model"]) == afterglow.Jet(z=1.0)
+    assert afterglow.Jet(**summary["settings"]["model"]) == afterglow.Jet(z=1.0, physics="boxfit")
 
 
 def test_the_report_is_self_contained_and_keeps_text_as_text(folder):

@@ -9,7 +9,7 @@ from grbstat import InputError, afterglow
 from grbstat.afterglow.studies import simulation
 from grbstat.afterglow.studies.simulation import SYNTHETIC_PRIORS, Simulator, observe, schedule
 
-JET = afterglow.Jet(z=1.0)
+JET = afterglow.Jet(z=1.0, physics="boxfit")
 
 
 def test_the_papers_design_with_gaussian_noise():

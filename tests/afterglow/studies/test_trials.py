@@ -102,7 +102,7 @@ def test_a_failed_fit_is_left_out_with_a_warning():
         ({"kernels": ["paper", BandKernel("paper", True)]}, "Two kernels"),
         ({"truth": "boxfit"}, "table or direct"),
         ({"priors": {"energy": 1}}, "no parameter 'energy'"),
-        ({"priors": FIDUCIAL}, "fix them all"),
+        ({"priors": FIDUCIAL | {"Gamma_0": 300}}, "fix them all"),
         ({"bursts": [("a.csv",)]}, "should be"),
         ({"bursts": [], "systematics": ["flare"]}, "not given ones"),
     ],
@@ -123,4 +123,4 @@ def test_a_mistake_is_refused_before_any_fit(options, message):
 )
 def test_a_truth_that_the_fit_cannot_reach_is_refused(truth, message):
     with pytest.raises(InputError, match=message):
-        afterglow.coverage([(afterglow.simulate(), truth)], afterglow.Jet(z=1))
+        afterglow.coverage([(afterglow.simulate(), truth)], afterglow.Jet(z=1, physics="boxfit"))

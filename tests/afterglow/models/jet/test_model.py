@@ -106,7 +106,7 @@ def test_band_flux_is_the_integral(band, burst):
 @pytest.mark.parametrize("medium", ["ism", "wind"])
 def test_breaks_rebuild_the_spectrum(method, medium, burst):
     burst |= {"theta_0": 0.5, "n_0": 0.001, "eps_B": 1e-5, "eps_e_bar": 0.3}
-    jet = Jet(2.0, medium=medium, method=method)
+    jet = Jet(2.0, medium=medium, method=method, physics="boxfit")
     nu_a, nu_m, nu_c, peak = jet.breaks(1e4, **burst)
     nu = np.array([nu_a / 30, (nu_a * nu_m) ** 0.5, (nu_m * nu_c) ** 0.5, nu_c * 1e3])
     sharp = peak * np.minimum(nu / nu_a, 1) ** (5 / 3) * np.minimum(nu / nu_m, 1) ** (1 / 3)
@@ -119,7 +119,7 @@ def test_breaks_rebuild_the_spectrum(method, medium, burst):
 
 @pytest.mark.parametrize("medium", ["ism", "wind"])
 def test_the_light_curve_steepens_at_the_jet_break(medium, burst):
-    jet = Jet(1.0, medium=medium)
+    jet = Jet(1.0, medium=medium, physics="boxfit")
     t = jet.jet_break(**burst) * np.array([1e-4, 1e-3, 3, 10])
     flux = np.log(jet.flux(t, 1e22, **burst))
     before, _, after = np.diff(flux) / np.diff(np.log(t))
