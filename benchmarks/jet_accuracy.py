@@ -14,6 +14,7 @@ import pandas as pd
 from grbstat.afterglow import Jet
 from grbstat.afterglow.models.jet.direct import log10_luminosity
 from grbstat.afterglow.models.jet.medium import MEDIA
+from grbstat.afterglow.models.jet.parameters import to_bursts
 from grbstat.afterglow.models.jet.structure import STRUCTURES
 from grbstat.figures import COLORS, new_figure
 
@@ -28,6 +29,8 @@ ONE_JET = {
     "eps_e_bar": 0.1 / 3,
     "xi_N": 1.0,
 }
+
+AFTAB = Jet(distance=1e28, physics="boxfit")
 
 
 def spread(errors: pd.Series) -> str:
@@ -53,14 +56,12 @@ def all_angles() -> pd.DataFrame:
     rows = pd.read_csv(DATA / "one_jet_all_angles.csv")
     peaks = rows.groupby(["theta_obs", "nu_Hz"]).flux_mJy.transform("max")
     for angle, curve in rows.groupby("theta_obs"):
-        flux = Jet(distance=1e28, physics="boxfit").flux(
-            curve.t_s, curve.nu_Hz, theta_obs=angle, **ONE_JET
-        )
+        flux = AFTAB.flux(curve.t_s, curve.nu_Hz, theta_obs=angle, **ONE_JET)
         rows.loc[curve.index, "error"] = abs(np.log10(flux / curve.flux_mJy))
     print("\nOne jet from all angles:", spread(rows.error[rows.flux_mJy > peaks / 100]))
     print("  after 200 days:", spread(rows.error[rows.t_s > 200 * 86400]))
     side = rows[(rows.theta_obs == 0.5) & (rows.nu_Hz == 1.4e9)]
-    ours = Jet(distance=1e28, physics="boxfit").flux(side.t_s, 1.4e9, theta_obs=0.5, **ONE_JET)
+    ours = AFTAB.flux(side.t_s, 1.4e9, theta_obs=0.5, **ONE_JET)
     for name, flux in (("BOXFIT", side.flux_mJy), ("grbstat", ours)):
         slopes = np.gradient(np.log(flux), np.log(side.t_s))
         print(f"  steepest fall at 1.4 GHz, seen from 2.5 θ0, {name}: {slopes.min():.1f}")
@@ -68,7 +69,7 @@ def all_angles() -> pd.DataFrame:
 
 
 def against_itself(medium: str, structure: str, n_jets: int = 300, n_points: int = 30) -> dict:
-    """Compare over the prior of the paper's Table 5; a Gaussian jet is seen from any side."""
+    """Compare over the prior of the paper's Table 5; a structured jet is seen from any side."""
     rng = np.random.default_rng(2)
     low, high = np.log(
         [[0.01, 1e48, 1e-4, 1, 1, 1e-7, 1e-5, 0.1], [1.6, 1e55, 1e3, 1, 1, 0.5, 10, 0.1]]
@@ -80,11 +81,14 @@ def against_itself(medium: str, structure: str, n_jets: int = 300, n_points: int
         values[3] = 2 * side * values[0] if structure == "tophat" else np.arccos(side)
         values[4] = rng.uniform(1, 3)
         t, nu = 10 ** rng.uniform(1, 9, n_points), 10 ** rng.uniform(8, 19, n_points)
-        direct = log10_luminosity(MEDIA[medium], structure, values, t, nu)
+        if structure == "powerlaw":
+            values = np.r_[values, rng.uniform(2, 10)]
+        (burst,) = to_bursts(dict(zip(jet.parameters, values, strict=True)), 0.0)
+        direct = log10_luminosity(MEDIA[medium], structure, burst, t, nu)
         error = abs(jet.at(t, nu)(values) + 40 - direct)
         errors.append(pd.DataFrame({"error": error, "p": values[4]}))
         if i % 5 == 0:
-            changes.append(log10_luminosity(MEDIA[medium], structure, values, t, nu, 2.0) - direct)
+            changes.append(log10_luminosity(MEDIA[medium], structure, burst, t, nu, 2.0) - direct)
     rows = pd.concat(errors)
     return {
         "table against direct": spread(rows.error),
@@ -100,7 +104,7 @@ def draw(emulated: pd.DataFrame, one_jet: pd.DataFrame) -> None:
     for axes, nu, title in zip(curves, (1.4e9, 2.4e17), ("1.4 GHz", "1 keV"), strict=True):
         for angle, color in zip((0.0, 0.3, 0.5, 0.8, 1.4), COLORS, strict=False):
             rows = one_jet[(one_jet.theta_obs == angle) & (one_jet.nu_Hz == nu)]
-            flux = Jet(distance=1e28, physics="boxfit").flux(t, nu, theta_obs=angle, **ONE_JET)
+            flux = AFTAB.flux(t, nu, theta_obs=angle, **ONE_JET)
             axes.loglog(rows.t_s / 86400, rows.flux_mJy, ".", color=color, markersize=4)
             axes.loglog(t / 86400, flux, color=color, linewidth=1, label=f"{angle:g} rad")
         band = one_jet[one_jet.nu_Hz == nu]

@@ -1,8 +1,8 @@
 """Calibrate the jet model's constants on the even-numbered BOXFIT jets (two minutes).
 
 Run ``python benchmarks/jet_calibration.py`` with GRBSTAT_DATA set. It starts with every constant
-at 1 and prints the best ones; copy them to grbstat/afterglow/jet/medium.py, then run
-``grbstat tables``. The odd-numbered jets are left for jet_accuracy.py.
+at 1 and prints the best ones; copy them to grbstat/afterglow/models/jet/medium.py, then
+run ``grbstat tables``. The odd-numbered jets are left for jet_accuracy.py.
 """
 
 import os
@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import least_squares
 
-from grbstat.afterglow import Jet
 from grbstat.afterglow.models.jet.direct import log10_luminosity
 from grbstat.afterglow.models.jet.medium import UNCALIBRATED, Medium
+from grbstat.afterglow.models.jet.parameters import TOP_HAT
 
 CONSTANTS = tuple(Medium._field_defaults)
 DISTANCE = 50 * 3.0857e24
@@ -27,7 +27,7 @@ RESTRAINT = 0.6
 def calibrate(medium: Medium, curves: pd.DataFrame) -> Medium:
     jets = [
         (
-            jet[list(Jet(1.0, physics="boxfit").parameters)].to_numpy(float)[0],
+            jet[list(TOP_HAT)].to_numpy(float)[0],
             jet.t_s.to_numpy(),
             jet.nu_Hz.to_numpy(),
         )

@@ -19,6 +19,8 @@ from grbstat.afterglow.models.jet.radiation import A_STAR_PER_DENSITY
 DISTANCE = 1e28
 #: Stands for an infinite Γ0 in VegasAfterglow.
 FASTEST = 3e4
+#: The file's sizes are full widths, 2√3 σ: on the axis they exceed the whole image's radius.
+SIZE_UNITS = np.sqrt([1, 12, 12])
 
 
 def draw(rng: np.random.Generator, effect: str) -> tuple[dict, dict]:
@@ -106,7 +108,7 @@ def images() -> pd.DataFrame:
         jet = Jet(0.0098, distance="40.7 Mpc", structure=structure, physics="boxfit")
         given = merger | {"theta_0": core, "theta_obs": angle} | ({"slope": slope} if slope else {})
         ours = np.transpose(jet.image(rows.t_day * 86400, 1e15, **given))
-        errors = ours / rows[["offset_mas", "sigma_x_mas", "sigma_y_mas"]] - 1
+        errors = ours / rows[["offset_mas", "sigma_x_mas", "sigma_y_mas"]] * SIZE_UNITS - 1
         found.append(errors.assign(structure=structure))
     return pd.concat(found).join(curves[["theta_c", "theta_obs", "t_day"]])
 
