@@ -50,7 +50,9 @@ def cases(medium: str, structures: tuple[str, ...], effect: str, n_bursts: int, 
         options = {"medium": medium, "structure": structures[i % len(structures)]}
         options |= {"distance": 1e28, "physics": "boxfit"}
         for view, angle in zip(VIEWS, (*angles, rng.uniform(angles[1], np.pi / 2)), strict=True):
-            t, nu = np.repeat(between(10, 1e8, 15), 2), between(1e9, 1e19, 30)
+            # Inside the cone most of the effect comes early.
+            times = np.r_[between(10, 1e8, 7), between(10, 1e4 if angle < theta_0 else 1e8, 8)]
+            t, nu = np.repeat(times, 2), between(1e9, 1e19, 30)
             given, fast = burst | {"theta_obs": angle}, Jet(1.0, **options, **EFFECTS[effect])
             direct = [Jet(1.0, method="direct", **options, **on) for on in (EFFECTS[effect], {})]
             found = [j.at(t, nu)(np.array([given[name] for name in j.parameters])) for j in direct]
