@@ -37,6 +37,7 @@ FIDUCIAL = {
 }
 #: The paper's jet has no initial Lorentz factor. This one's afterglow peaks within a minute.
 _LORENTZ_FACTOR = {"Gamma_0": 300.0}
+_REVERSE_SHOCK = {"eps_B_reverse": 0.1, "R_e": 1.0, "g": 2.2, "duration": 30.0}
 #: Where the paper's Table 1, for synthetic bursts, differs from the default priors.
 SYNTHETIC_PRIORS = {
     "E_iso": LogUniform(1e50, 1e55),
@@ -88,7 +89,7 @@ def simulate(
         chosen = synthetic_priors(jet, chosen) | chosen
     elif any(isinstance(part, Jet) for part in jet.parts):
         angle = {} if "theta_obs" in chosen else {"theta_obs_ratio": None}
-        usual = FIDUCIAL | _LORENTZ_FACTOR
+        usual = FIDUCIAL | _LORENTZ_FACTOR | _REVERSE_SHOCK
         chosen = {k: usual[k] for k in in_use(jet, angle | chosen) if k in usual} | chosen
     return Simulator(jet, chosen, like, systematics).draw(seed)[0]
 

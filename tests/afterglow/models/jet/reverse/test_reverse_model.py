@@ -199,3 +199,10 @@ def test_a_problem_gives_its_light_alone_and_takes_a_prior_on_the_ratio_of_field
     np.testing.assert_allclose(10**found, flux(ejecta(), table["t"], 5e14), rtol=1e-4)
     assert problem.describe([[10**0.5]])["eps_B_reverse"][0] == pytest.approx(1e-2)
     assert problem.log_likelihood([90.0]) == -np.inf
+
+
+def test_a_simulated_burst_has_one_reverse_shock_whatever_the_noise():
+    jet = Jet(1.0, reverse_shock=True)
+    first, second = (afterglow.simulate(jet, seed=seed).notes for seed in (1, 2))
+    assert first == second
+    assert "eps_B_reverse = 0.1" in first[0]
