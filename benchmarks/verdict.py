@@ -1,7 +1,7 @@
 """How often the verdict is right, on good fits and on bursts with a known fault.
 
-    python benchmarks/verdict.py report [COUNT] [--cache FOLDER]
-    python benchmarks/verdict.py tune   [COUNT] [--cache FOLDER]
+    python benchmarks/verdict.py report [COUNT] [--boxfit COUNT] [--cache FOLDER]
+    python benchmarks/verdict.py tune   [COUNT] [--boxfit COUNT] [--cache FOLDER]
 
 The tolerances were chosen on ``tune``: even seeds, and BOXFIT's even-numbered jets. With a cache,
 each fit's samples are kept, so that the verdict can be changed without fitting again.
@@ -66,13 +66,16 @@ def spoiled(kind: str, seed: int) -> tuple[afterglow.Photometry, str]:
     return afterglow.Photometry(table), regime
 
 
-def cases(parity: int, count: int) -> Iterator[tuple[str, str, str, afterglow.Problem]]:
-    """Yield each burst's kind, name, faulty regime and problem."""
-    boxfit = boxfit_bursts(count, ["scintillation"], parity)
-    for i, (name, (data, _, jet)) in enumerate(boxfit.items()):
+def cases(
+    parity: int, count: int, n_boxfit: int
+) -> Iterator[tuple[str, str, str, afterglow.Problem]]:
+    """Yield each burst's kind, name, faulty regime or viewpoint, and problem."""
+    boxfit = boxfit_bursts(n_boxfit, ["scintillation"], parity)
+    for name, (data, truth, jet) in boxfit.items():
         jet = afterglow.Jet(0.0, medium=jet.medium, distance=jet.distance, physics="boxfit")
-        yield "BOXFIT", name, "", afterglow.Problem(data, jet, priors=BOXFIT_PRIORS)
-        seed = 2 * i + parity
+        view = "inside the cone" if truth["theta_obs"] < truth["theta_0"] else "outside the cone"
+        yield "BOXFIT", name, view, afterglow.Problem(data, jet, priors=BOXFIT_PRIORS)
+    for seed in range(parity, 2 * count, 2):
         yield "own", f"own{seed}", "", afterglow.Problem(own_burst(seed), JET)
         for kind, first in (("offset", 1200), ("bump", 2400)):
             data, regime = spoiled(kind, first + seed)
@@ -94,9 +97,12 @@ def main() -> None:
     parser.add_argument("part", choices=["tune", "report"])
     parser.add_argument("count", type=int, nargs="?", default=30)
     parser.add_argument("--cache", type=Path)
+    parser.add_argument("--boxfit", type=int, default=60)
     given = parser.parse_args()
     rows = []
-    for kind, name, regime, problem in cases(int(given.part == "report"), given.count):
+    for kind, name, regime, problem in cases(
+        int(given.part == "report"), given.count, given.boxfit
+    ):
         x = posterior(name, problem, given.cache)
         start = time.process_time()
         verdict = judge(problem, x)
