@@ -18,7 +18,7 @@ from grbstat.afterglow.studies.simulation import SYSTEMATICS
 
 
 def held_out(seed: int) -> pd.DataFrame:
-    jet = afterglow.Jet(z=1.0)
+    jet = afterglow.Jet(z=1.0, physics="boxfit")
     data = afterglow.simulate(jet, systematics=SYSTEMATICS, random=True, seed=seed)
     split = 1.001 * 10 ** np.quantile(np.log10(data.table["t"]), 2 / 3)
     sampler = afterglow.Sampler(live_points=60, samples=400)

@@ -82,14 +82,15 @@ class Predictor:
         """Return quantiles of log10 flux [mJy], with a row for each probability."""
         from scipy.special import ndtri
 
-        count, found = len(self.x), [np.empty((len(probabilities), 0))]
+        count, found = len(self.x), np.empty((len(probabilities), len(rows)))
+        order = np.argsort(rows["nu"].to_numpy(), kind="stable")  # so that a batch has few bands
         place = np.clip(np.array(probabilities) * count - 0.5, 0, count - 1)
         below, above, share = np.floor(place).astype(int), np.ceil(place).astype(int), place % 1
         is_grouped = max(len(rows), len(self.problem.data)) > MOST_UNGROUPED
         # Evenly spread deviates make the quantiles exact where the Gaussian process dominates.
         deviates = ndtri(np.random.default_rng(0).permutation(count) / count + 0.5 / count)
         for start in range(0, len(rows), _AT_ONCE):
-            some = rows.iloc[start : start + _AT_ONCE]
+            some = rows.iloc[chosen := order[start : start + _AT_ONCE]]
             draws = self.problem.log10_flux(some, self.x, part)
             if gp and self.problem.kernel is not None:
                 mean, sd = self.shifts(some, is_grouped)
@@ -98,8 +99,8 @@ class Predictor:
                 draws += sd
             ordered = np.ascontiguousarray(draws.T)
             ordered.sort()
-            found.append((ordered[:, below] * (1 - share) + ordered[:, above] * share).T)
-        return np.hstack(found)
+            found[:, chosen] = (ordered[:, below] * (1 - share) + ordered[:, above] * share).T
+        return found
 
 
 def conversion(unit: str, rows: pd.DataFrame) -> Callable[[Floats], Floats]:

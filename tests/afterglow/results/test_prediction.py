@@ -104,6 +104,14 @@ def test_the_intervals_are_those_of_georges_draws(jet_fit):
     assert errors[0].max() < 0.1
 
 
+def test_crowded_times_give_what_they_do_alone(power_law):
+    problem = afterglow.Problem(*power_law)
+    predictor = Predictor(problem, problem.prior_transform([0.8] * len(problem.names))[None])
+    rows = pd.DataFrame({"t": np.geomspace(3e3, 1e7, 2000), "nu": 8.5e9, "band": "8.5 GHz"})
+    crowded, alone = np.array(predictor.shifts(rows)), predictor.shifts(rows[::97])
+    assert 0 < np.abs(crowded[..., ::97] - alone).max() < 1e-3
+
+
 def test_the_lyman_forest_is_not_passed_off_as_observable(jet_fit):
     with pytest.warns(UserWarning, match="Lyman"):
         jet_fit.predict(1e5, "uvw2")

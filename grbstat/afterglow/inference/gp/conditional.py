@@ -20,6 +20,7 @@ from grbstat.arrays import Floats
 MOST_IN_A_BAND = 160
 _MOST_FOR_GEORGE = 800  # in all bands
 _HALVINGS = 5  # of the samples, into 32 groups
+_STEPS = 40  # in one length; times that crowd closer than this are interpolated
 _REACH = 4.0  # dex past the data, beyond which the shared term no longer changes
 
 
@@ -112,13 +113,12 @@ class _Banded:
     def at(self, position: Floats) -> tuple[Floats, Floats]:
         features, variance = self._features(position), self._amplitudes[position[:, 3].astype(int)]
         mean, count = np.zeros((len(position), self._weights.shape[1])), features.shape[1]
-        for band, (time, length, root, whitened) in self._bands.items():
+        for band in self._bands.keys() & np.unique(position[:, 2]).tolist():
             rows = np.flatnonzero(position[:, 2] == band)
-            links = _correlation(position[rows, 0], time, length) @ root
-            explained = links @ whitened
+            explained = _explained(position[rows, 0], *self._bands[band])
             features[rows] -= explained[:, :count]
-            mean[rows] = explained[:, count:]
-            variance[rows] -= np.einsum("ij,ij->i", links, links)
+            mean[rows] = explained[:, count:-1]
+            variance[rows] -= explained[:, -1]
         variance += np.einsum("ij,ij->i", features @ self._covariance, features)
         return (mean + features @ self._weights).T, variance
 
@@ -144,6 +144,21 @@ class _Dense:
         inputs = self._inputs(position)
         links = self._covariance(inputs, self._known) @ self._root.T
         return (links @ self._whitened).T, self._covariance(inputs, diag=True) - (links**2).sum(1)
+
+
+def _explained(
+    wanted: Floats, time: Floats, length: float, root: Floats, whitened: Floats
+) -> Floats:
+    """Return what a band's data say of each column of `whitened`, and the variance they remove."""
+    place = (wanted - wanted.min()) * (_STEPS / length)
+    is_dense = place.max() + 2 < len(wanted) / 2
+    nodes = wanted.min() + np.arange(place.max() + 2) * (length / _STEPS) if is_dense else wanted
+    links = _correlation(nodes, time, length) @ root
+    found = np.column_stack([links @ whitened, np.einsum("ij,ij->i", links, links)])
+    if not is_dense:
+        return found
+    below = place.astype(int)
+    return found[below] + (place - below)[:, None] * np.diff(found, axis=0)[below]
 
 
 def _correlation(some: Floats, others: Floats, length: float) -> Floats:
