@@ -169,6 +169,8 @@ class Jet(Component):
 
     @property
     def constraints(self) -> tuple[Constraint, ...]:
+        if self.reverse_shock:
+            return self._both_shocks.constraints
         budget = energy_budget(MEDIA[self.medium], tuple(parameters.TOP_HAT))
         return (budget,) * (self.physics == "full") + (parameters.IN_ORDER,) * self.injection
 

@@ -12,10 +12,12 @@ from grbstat.afterglow.compiled.fastmath import compiled
 from grbstat.afterglow.compiled.program import Integers, Step
 from grbstat.afterglow.models.component import Component
 from grbstat.afterglow.models.frame import Frame
+from grbstat.afterglow.models.jet.electrons import epoch_constants, eps_e_of
 from grbstat.afterglow.models.jet.medium import MEDIA
+from grbstat.afterglow.models.jet.parameters import TOP_HAT
 from grbstat.afterglow.models.jet.reverse import total
 from grbstat.afterglow.models.nodes import Nodes
-from grbstat.afterglow.models.parameter import Parameter, Reparametrisation, by_name
+from grbstat.afterglow.models.parameter import Constraint, Parameter, Reparametrisation, by_name
 from grbstat.afterglow.models.priors import LogUniform, Uniform
 from grbstat.arrays import Floats
 from grbstat.errors import InputError
@@ -85,6 +87,11 @@ class ReverseShock(Component):
         return (Reparametrisation(R_B, EPS_B.name, _from_field_ratio, ("eps_B",)),)
 
     @property
+    def constraints(self) -> tuple[Constraint, ...]:
+        needs, constants = (*TOP_HAT, R_E.name, EPS_B.name), epoch_constants(MEDIA[self.medium])
+        return (Constraint("R_e eps_e + eps_B_reverse ≤ 1", _within_budget, needs, constants),)
+
+    @property
     def derived(self) -> dict[str, Parameter]:
         return by_name(R_B, T_CROSS)
 
@@ -120,3 +127,9 @@ def _spread(values: Floats, places: Integers, burst: Floats) -> None:
 @compiled
 def _from_field_ratio(inputs: Floats, constants: Floats, out: Floats) -> None:
     out[0] = inputs[0] ** 2 * inputs[1]
+
+
+@compiled
+def _within_budget(values: Floats, constants: Floats) -> float:
+    """The ejecta's electrons and field hold no more than all of their heat."""
+    return 0.0 if values[-2] * eps_e_of(values, constants) + values[-1] <= 1.0 else -np.inf
