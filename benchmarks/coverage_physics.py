@@ -23,13 +23,15 @@ from grbstat import afterglow
 from grbstat.afterglow.studies.simulation import observe, schedule
 
 CASES = ("default", "reverse", "injection", "losses", "boxfit")
+SAMPLER = afterglow.Sampler(samples=800)
 #: Each band's frequency, first and last time, number of points, and fractional error.
 BANDS = (
-    (5e9, 1e5, 1e7, 6, 0.1),
-    (1.5e10, 1e5, 1e7, 6, 0.1),
-    (4.5e14, 100, 1e6, 17, 0.05),
-    (8.5e14, 100, 1e5, 9, 0.05),
-    (2.4e17, 100, 1e6, 21, 0.1),
+    (4.9e9, 1e5, 1e7, 8, 0.1),
+    (8.5e9, 1e5, 1e7, 8, 0.1),
+    (1.4e14, 100, 1e6, 14, 0.03),
+    (3.3e14, 100, 1e6, 14, 0.03),
+    (6.3e14, 100, 1e6, 14, 0.03),
+    (2.4e17, 100, 1e6, 30, 0.1),
 )
 
 
@@ -82,7 +84,7 @@ def main() -> None:
     for case in arguments.cases:
         bursts = {f"{number:03d}": burst(case, number) for number in numbers}
         options = {"workers": arguments.workers, "out": arguments.out / case, "progress": False}
-        study = afterglow.coverage(bursts, likelihoods="gp", **options)
+        study = afterglow.coverage(bursts, likelihoods="gp", sampler=SAMPLER, **options)
         table = study.summary().droplevel("fit").drop("g", errors="ignore")
         means = table[["coverage68", "coverage95"]].mean().round(3).to_dict()
         print(
