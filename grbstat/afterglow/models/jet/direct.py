@@ -124,7 +124,7 @@ def _shine(rows: Singles, x: float, burst: Floats, switches: Floats, light: Sing
         above_c = x - zones.row(rows, NU_C, j) + 2.0 * cooling
         fall = rounded(above_c, switches[zones.REACH]) + (p - 1.0) * max(above_m, 0.0)
         shape = min(max(above_m, above_c), 0.0) * (1.0 / 3.0) - 0.5 * fall
-        flux = high_energy.complete(zone, 0.5 * above_m, shape)
+        flux = high_energy.complete(zone, 0.5 * above_m, shape, 0.0)
         depth = min(above_m * (1.0 / 3.0), -0.5 * p * above_m) - 2.0 * x
         depth = depth + compton.dimming(zone, 0.5 * above_m, cooling)
         store(light, j, zones.row(rows, POWER, j) + flux)

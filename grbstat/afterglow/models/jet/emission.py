@@ -28,6 +28,9 @@ from grbstat.afterglow.models.jet.state import GAMMA_M
 from grbstat.afterglow.models.nodes import Nodes
 from grbstat.arrays import Floats
 
+# In the direct method, light ends at about twice the mean Doppler factor times burn-off.
+_BOOST = 1.0
+
 
 class Jet(Protocol):
     """The settings of a jet that decide its light."""
@@ -119,6 +122,6 @@ def _shine(
         gamma = 0.5 * (x - nu_m)
         cooling = compton.cooling(zone, gamma)
         x_c, depth = x + 2.0 * cooling, compton.dimming(zone, gamma, cooling) - 2.0 * x
-        flux = high_energy.complete(zone, gamma, transparent(features, x, x_c, p) - peak)
+        flux = high_energy.complete(zone, gamma, transparent(features, x, x_c, p) - peak, _BOOST)
         flux = flux + peak - absorbed(features, x, x_c, depth, p)
         scatter(flux * (1.0 / LOG2_10), places, b, out)

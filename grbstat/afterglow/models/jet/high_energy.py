@@ -43,7 +43,7 @@ def _most_scattered(zone: Zone, gamma: Lanes) -> Lanes:
 
 
 @fused
-def _scattered(zone: Zone, gamma: Lanes) -> Lanes:
+def _scattered(zone: Zone, gamma: Lanes, boost: float) -> Lanes:
     """Return log2 of the scattered ν F_ν, over the synchrotron light's ν_m F_peak."""
     # In the Thomson limit the electron and the one that gave the seed are best alike.
     half = 0.5 * (gamma - zone.gamma_m)
@@ -51,7 +51,7 @@ def _scattered(zone: Zone, gamma: Lanes) -> Lanes:
     lower = zone.cooled - upper
     best = max(half, lower - 1.3)
     # But an electron cannot give more energy than it has.
-    least = _energy(zone, gamma) - zone.gamma_m + 0.7
+    least = _energy(zone, gamma) - zone.gamma_m + (0.7 - boost)
     excess = ramp(least - best, 4.0)
     electron = best + excess
     reach = ramp(min(half - lower, max(half - upper, upper - half)), 2.0)
@@ -75,13 +75,17 @@ def _pair_depth(zone: Zone, gamma: Lanes) -> Lanes:
 
 
 @fused
-def complete(zone: Zone, gamma: Lanes, synchrotron: Lanes) -> Lanes:
-    """Return log2 of F_ν / F_peak with these three effects, from the same without them."""
+def complete(zone: Zone, gamma: Lanes, synchrotron: Lanes, boost: float) -> Lanes:
+    """Return log2 of F_ν / F_peak with these three effects, from the same without them.
+
+    Where a zone stands for a whole jet, the hardest light comes from the gas with the highest
+    Doppler factor. `boost` is log2 of that over the zone's.
+    """
     bound = _most_scattered(zone, gamma) - 2.0 * gamma
-    burnt = _past_burn_off(zone, gamma)
+    burnt = _past_burn_off(zone, gamma) - boost
     if total(max(max(bound - synchrotron, burnt) - _LEAST, 0.0)) <= 0.0:
         return synchrotron
-    scattered = min(_scattered(zone, gamma) - 2.0 * gamma, bound)
+    scattered = min(_scattered(zone, gamma, boost) - 2.0 * gamma, bound)
     burnt = max(exp2_single(min(burnt, 10.0)) - _TAPER, 0.0)
     synchrotron = synchrotron - LOG2_E * burnt
     larger = max(synchrotron, scattered)

@@ -22,7 +22,7 @@ def _evaluate(rows, p, ratio, gammas, out):
         gamma = load(gammas, j)
         store(out, j, compton.cooling(zone, gamma))
         bound = high_energy._most_scattered(zone, gamma)
-        store(out, N + j, min(high_energy._scattered(zone, gamma), bound))
+        store(out, N + j, min(high_energy._scattered(zone, gamma, 0.0), bound))
         store(out, 2 * N + j, high_energy._pair_depth(zone, gamma))
 
 

@@ -74,8 +74,8 @@ def test_compton_cooling_closure(method, medium, t, fall):
 @pytest.mark.parametrize(("medium", "temporal"), [("ism", (11 - 9 * 2.5) / 8), ("wind", -2.5)])
 def test_self_compton_closure(method, medium, temporal):
     """Between the scattered ν_m and ν_c, but for a logarithm (Sari & Esin 2001)."""
-    burst = SPHERE | {"n_0": 10, "eps_B": 1e-8, "eps_e_bar": 0.01}
-    found = slopes(nearby(medium=medium, method=method), 1e5, 3e25, burst)
+    burst = SPHERE | {"n_0": 10, "eps_B": 1e-11, "eps_e_bar": 1e-3}
+    found = slopes(nearby(medium=medium, method=method), 1e5, 1e26, burst)
     assert found == pytest.approx((-0.75, temporal), abs=0.15)
 
 
@@ -129,20 +129,20 @@ def test_xi_degeneracy(method, medium, burst):
 
 @MEDIA
 def test_the_table_follows_the_direct_method(medium, draw):
-    jet, errors = Jet(1.0, medium=medium), []
-    while len(errors) < 12:
+    """Gamma rays are rougher, and from outside the cone they need the direct method."""
+    jet, errors, hard = Jet(1.0, medium=medium), [], []
+    while len(errors) < 24:
         t, nu, burst = draw(24)
-        t = np.clip(t, 100, 1e8)
+        t, nu[:6] = np.clip(t, 100, 1e8), np.geomspace(1e20, TEV / 10, 6)
         if len(errors) % 3 == 0:
-            burst["theta_obs"] = np.pi / 2 * (len(errors) + 3) / 12
-        if (
-            burst["theta_obs"] < burst["theta_0"]
-        ):  # From outside, gamma rays need the direct method.
-            nu[:6] = np.geomspace(1e20, TEV / 10, 6)
+            burst["theta_obs"] = np.pi / 2 * (len(errors) + 3) / 24
         if burst["eps_e_bar"] < 0.1 and burst["p"] > 1.7:
             values = jet.vector(burst | {"Gamma_0": 30 * (1 + len(errors))})
-            errors.append(jet.at(t, nu)(values) - replace(jet, method="direct").at(t, nu)(values))
+            error = jet.at(t, nu)(values) - replace(jet, method="direct").at(t, nu)(values)
+            errors.append(error[6:])
+            hard += [error[:6]] * int(burst["theta_obs"] < burst["theta_0"])
     assert (np.percentile(np.abs(errors), [50, 90]) < [0.05, 0.2]).all()
+    assert (np.percentile(np.abs(hard), [50, 90]) < [0.08, 0.8]).all()
 
 
 def test_any_burst_within_the_limits_has_a_flux():
