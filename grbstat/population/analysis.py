@@ -22,16 +22,15 @@ from grbstat.population.sample.cosmology import as_cosmology
 from grbstat.population.sample.quantities import (
     UNITS,
     Band,
-    as_array,
     as_band,
     as_choice,
     as_count,
-    as_number,
     require_aligned,
     years,
 )
 from grbstat.population.sample.selection import select
 from grbstat.population.study import Study
+from grbstat.quantities import number, numbers
 
 MAX_BOOTSTRAPS = 10_000
 
@@ -158,7 +157,7 @@ def efron_petrosian(
     bursts, notes, band = _bursts(z, given, as_band(band, "band"))
     if threshold == "stated" and "flux_limit" not in bursts and "z_max" not in bursts:
         raise InputError("Give the flux limit (--flux-limit, or flux_limit= in Python).")
-    ends = as_array(k_range, "k_range")
+    ends = numbers(k_range, "", "k_range")
     if ends.shape != (2,) or not -50 <= ends[0] < ends[1] <= 50:
         raise InputError(f"k_range must be two rising numbers within ±50, not {k_range}.")
     unit = UNITS["e_iso" if bursts.quantity == "fluence" else "luminosity"]
@@ -175,7 +174,7 @@ def efron_petrosian(
         "predictions": as_choice(predictions, "predictions", ("calibrated", "raw")),
         "max_relative_error": _optional(max_relative_error, "max_relative_error", 0, 1e6),
         "evolution": as_choice(evolution, "evolution", ("power", "flattening")),
-        "z_flat": as_number(z_flat, "z_flat", 0, 30) if evolution == "flattening" else None,
+        "z_flat": number(z_flat, "", "z_flat", (0, 30)) if evolution == "flattening" else None,
         "k": _optional(k, "k", -50, 50),
         "k_range": ends.tolist(),
         "luminosity_min": _optional(luminosity_min, "luminosity_min", 1e10, 1e70, unit),
@@ -236,7 +235,7 @@ def ignored_columns(given: Mapping[str, Any]) -> dict[str, str]:
 
 
 def _optional(value: Any, name: str, low: float, high: float, unit: str = "") -> float | None:
-    return None if value is None else as_number(value, name, low, high, unit)
+    return None if value is None else number(value, unit, name, (low, high))
 
 
 def _survey(sky_fraction: Any, duration: Any, completeness: Any) -> dict[str, float | None]:

@@ -21,10 +21,9 @@ from grbstat.population.sample.quantities import (
     LUMINOSITY,
     MAX_BURSTS,
     MAX_REDSHIFT,
-    as_array,
     as_count,
-    as_number,
 )
+from grbstat.quantities import number, numbers
 
 _MOST_BATCHES = 1000
 
@@ -52,7 +51,7 @@ class Mock:
 
     def luminosity_function(self, luminosity: Any) -> Floats:
         """Return the fraction of bursts whose L / g(z) is at or above `luminosity` [erg/s]."""
-        values = np.maximum(as_array(luminosity, "luminosity", LUMINOSITY), self.luminosity_min)
+        values = np.maximum(numbers(luminosity, LUMINOSITY, "luminosity"), self.luminosity_min)
         here, start = (
             log10_shape(np.log10(at), self.log10_break, *self.slopes)
             for at in (values, self.luminosity_min)
@@ -61,7 +60,7 @@ class Mock:
 
     def rate(self, z: Any, luminosity_min: Any = 0.0) -> Floats:
         """Return the rate in Gpc⁻³ yr⁻¹ of bursts whose L / g(z) is above `luminosity_min`."""
-        z = as_array(z, "z")
+        z = numbers(z, "", "z")
         shape = np.broadcast_to(self.history(z), z.shape) / self.history(np.zeros(1))
         return self.local_rate * shape * self.luminosity_function(luminosity_min)
 
@@ -103,8 +102,8 @@ def simulate(
     Mock
     """
     n = as_count(n, "n", 1, MAX_BURSTS)
-    limit = as_number(flux_limit, "flux_limit", 0, 1, FLUX)
-    faintest = as_number(luminosity_min, "luminosity_min", 1e10, 1e70, LUMINOSITY)
+    limit = number(flux_limit, FLUX, "flux_limit", (0, 1))
+    faintest = number(luminosity_min, LUMINOSITY, "luminosity_min", (1e10, 1e70))
     if not (slopes[0] >= 0 and slopes[1] >= 0.3 and local_rate > 0):
         raise InputError("Expected a faint slope ≥ 0, a bright one ≥ 0.3 and a local_rate > 0.")
     cosmology, index = as_cosmology(cosmology), 1.0 if beta is None else beta
@@ -121,7 +120,7 @@ def simulate(
     def seen(z: Floats) -> Floats:
         return truth.luminosity_function(limit / 10 ** log10_flux_over_L0(z))
 
-    edges = np.geomspace(1e-4, as_number(z_max, "z_max", 1e-3, MAX_REDSHIFT), 2000)
+    edges = np.geomspace(1e-4, number(z_max, "", "z_max", (1e-3, MAX_REDSHIFT)), 2000)
     middles = np.sqrt(edges[1:] * edges[:-1])
     with np.errstate(divide="ignore", invalid="ignore"):
         per_year = truth.rate(middles) * dilated_volumes(edges, cosmology) * seen(middles)

@@ -34,9 +34,9 @@ _CHARACTERS = str.maketrans(
 _DIGITS = r"(?:\d[\d.,]*|[.,]\d+)"
 _NUMBER = rf"{_DIGITS}(?:[eE][-+]?\d+)?"
 # Text copied from a PDF has lost its superscripts. 3x100 is three exposures, and no power.
-_POWER = re.compile(
-    r" ?[x×X*·] ?10 ?(?:(?:\^|\*\*) ?\(?([-+]?\d+)\)?|([-+]\d+)|(?P<flat>[1-9]\d?))$"
-)
+_TIMES_TEN = r" ?[x×X*·] ?10 ?(?:(?:\^|\*\*) ?\(?([-+]?\d+)\)?|([-+]\d+)|(?P<flat>[1-9]\d?))"
+_POWER = re.compile(_TIMES_TEN + "$")
+_SCALE = re.compile(rf"\d+(?:\.\d*)?(?:[eE][-+]?\d+)?(?:{_TIMES_TEN})?")
 _FOOTNOTE = re.compile(r"(?:\s*(?:\^\(?[a-z*†‡§¶](?:,? ?[a-z*†‡§¶])*\)?|[*†‡§¶]+))+$")
 _MEASUREMENT = re.compile(
     rf"(?P<value>[-+]?{_NUMBER}) ?(?:(?:±|\+/?-|\+[oO][rR] ?-) ?(?P<error>{_NUMBER})"
@@ -61,6 +61,22 @@ def _command(name: str) -> str:
     return _SYMBOLS.get(name, "" if _STYLE.fullmatch(name) else name)
 
 
+def plain_characters(text: str) -> str:
+    """Return typographers' signs and superscripts as typed ones: ``cm⁻²`` gives ``cm^-2``."""
+    raised = "".join(_RAISED)
+    text = re.sub(f"[{raised}]+", lambda run: "^" + "".join(map(_RAISED.__getitem__, run[0])), text)
+    return text.translate(_CHARACTERS).strip()
+
+
+def split_scale(unit: str) -> tuple[float, str]:
+    """Split a unit like ``$10^{51}$ erg``, ``×10⁻³ Jy`` or VizieR's ``10-7W`` after its factor."""
+    text = plain_characters(plain_text(unit))
+    text = re.sub(r"^[x×]? ?(?=10 ?(\^|\*\*|[-+]))", "1x", re.sub(r"^[x×] ?(?=1[.eE])", "", text))
+    match = _SCALE.match(text)
+    scale = match and _measurement(match[0])
+    return (float(scale), text[match.end() :].lstrip(" *")) if match and scale else (1.0, text)
+
+
 def plain_number(cell: str) -> tuple[str, bool]:
     """Return a typeset number in plain form, and whether a footnote mark was dropped from it.
 
@@ -73,9 +89,7 @@ def plain_number(cell: str) -> tuple[str, bool]:
     if text in ("...", "⋯", "-", "--", "---"):
         return "...", False
     text = re.sub(rf"(?<=\d)[{_THIN}](?=\d{{3}}(?!\d))|(?<=\.\d{{3}})[{_THIN}](?=\d)", "", text)
-    raised = "".join(_RAISED)
-    text = re.sub(f"[{raised}]+", lambda run: "^" + "".join(map(_RAISED.__getitem__, run[0])), text)
-    text, marks = _FOOTNOTE.subn("", text.translate(_CHARACTERS).strip())
+    text, marks = _FOOTNOTE.subn("", plain_characters(text))
     bound, text = re.findall(r"^([<>≤≥]?) ?(.*)", text, re.S)[0]
     number = _measurement(re.sub(r"^(?:--|([-+])) ?", lambda sign: sign[1] or "-", text))
     return (cell, False) if number is None else (bound + number, bool(marks))

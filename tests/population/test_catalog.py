@@ -55,7 +55,7 @@ def test_names_units_and_logarithms(from_text, header, cell, role, expected):
         ("z,flux [ph/cm2/s]\n1,2\n2,3", "not a unit of flux"),
         ("z,ln flux\n1,-20\n2,-21", "needs an energy flux"),
         ("z,PeakFlux\n1,2\n2,3", "needs an energy flux"),
-        ("z,flux,logFa\n1,1e-8,-12\n2,1e-8,-12", "both 'flux' and 'logFa'"),
+        ("z,flux,logFa\n1,1e-8,-12\n2,1e-8,-12", "'flux' and 'logFa' could both be flux"),
         ("z,flux,flux\n1,1e-8,1e-9\n2,1e-8,1e-9", "both"),
         ("z,flux\n1,1e-8\n-1,1e-8", "row 3.*blank if unknown"),
         ("z,flux\n1,1e-8\n3.5?,1e-8", "row 3.*expected a number"),

@@ -9,9 +9,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from grbstat.afterglow.data.filters import STANDING_ALONE, find_filter
-from grbstat.afterglow.data.units import HZ_PER_KEV, LIGHT_SPEED, energy_range, hertz
 from grbstat.arrays import Floats
 from grbstat.errors import InputError
+from grbstat.quantities import hertz
+from grbstat.units import HZ_PER_KEV, LIGHT_SPEED, energy_range
 
 WIDTH = np.log(1.05)  # the most that one band spans, in ln ν
 _STEP = 1e-3  # frequencies closer than this, in ln ν, are never parted

@@ -7,9 +7,9 @@ import pandas as pd
 
 from grbstat.afterglow.data.notes import Notes
 from grbstat.afterglow.data.options import ReadOptions
-from grbstat.afterglow.data.units import HZ_PER_KEV
 from grbstat.afterglow.models.dust import X_RAY_EDGE, extinction
 from grbstat.arrays import Mask
+from grbstat.units import HZ_PER_KEV
 
 INFRARED = 1e13  # Hz; dust dims lower frequencies by under 1% of A_V
 SOFT_X_RAYS = 10 * HZ_PER_KEV  # gas absorbs little of a band that starts above this

@@ -14,8 +14,8 @@ from importlib import resources
 
 import numpy as np
 
-from grbstat.afterglow.data.units import LIGHT_SPEED
 from grbstat.arrays import Floats
+from grbstat.units import LIGHT_SPEED
 
 AB_ZERO_POINT = 10 ** (8.9 / 2.5)  # Jy
 _EDGE = 0.01  # a top hat's edges rise over about four times this, in ln λ

@@ -12,10 +12,11 @@ import pandas as pd
 
 from grbstat.afterglow.data.bands import band_names, find_band
 from grbstat.afterglow.data.notes import Notes
-from grbstat.afterglow.data.units import LIGHT_SPEED, is_real, parse_quantity, seconds
 from grbstat.afterglow.models.dust import X_RAY_EDGE
 from grbstat.arrays import Mask
 from grbstat.errors import InputError
+from grbstat.quantities import is_real, parse_quantity, seconds
+from grbstat.units import LIGHT_SPEED
 
 LYMAN_ALPHA = LIGHT_SPEED / 1215.67e-10  # Hz
 _WINDOW = re.compile(r"(.+?)\s*\.\.\s*(.+?)(?:\s+in\s+(.+))?")

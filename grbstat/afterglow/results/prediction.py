@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from grbstat.afterglow.data import units
+from grbstat import units
 from grbstat.afterglow.data.filters import AB_ZERO_POINT
 from grbstat.afterglow.data.notes import Notes
 from grbstat.afterglow.data.selection import outside_lyman_forest

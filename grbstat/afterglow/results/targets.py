@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from grbstat.afterglow.data import bands, units
+from grbstat.afterglow.data import bands
 from grbstat.afterglow.data.filters import STANDING_ALONE, find_filter
 from grbstat.arrays import Floats
 from grbstat.errors import InputError
-from grbstat.quantities import numbers, positive_arrays
+from grbstat.quantities import hertz, positive_arrays
+from grbstat.units import energy_range
 
 LOWEST = 1e6  # Hz; a smaller number was meant to have a unit
 _SPECTRAL = ["nu", "nu_low", "nu_high", "filter", "band"]
@@ -20,8 +21,6 @@ _SPECTRAL = ["nu", "nu_low", "nu_high", "filter", "band"]
 
 def in_seconds(t: Any) -> Floats:
     """Return times, from seconds, quantities, or texts like ``"30 d"``."""
-    if _has_text(t):
-        t = np.vectorize(lambda each: units.seconds(each, "t"), otypes=[float])(np.array(t, object))
     return positive_arrays(t=(t, "s"))[0]
 
 
@@ -33,9 +32,9 @@ def target_rows(t: Any, nu: Any, table: pd.DataFrame) -> pd.DataFrame:
         places, distinct = pd.factorize(given.ravel().astype(str))
         spectral = pd.DataFrame([_named(text, table) for text in distinct], columns=_SPECTRAL)
     else:
-        (given,) = positive_arrays(nu=(numbers(nu, "Hz", "nu"), "Hz"))
-        places, hertz = pd.factorize(given.ravel())
-        spectral = pd.DataFrame(dict(zip(_SPECTRAL, [hertz] * 3 + ["", ""], strict=True)))
+        (given,) = positive_arrays(nu=(nu, "Hz"))
+        places, values = pd.factorize(given.ravel())
+        spectral = pd.DataFrame(dict(zip(_SPECTRAL, [values] * 3 + ["", ""], strict=True)))
     if (least := spectral["nu"].min()) < LOWEST:
         raise InputError(f'nu is in Hz, so {least:g} cannot be right. Give its unit, as "6 GHz".')
     is_open = (spectral["band"] == "") & ~spectral["filter"].isin(STANDING_ALONE)
@@ -66,7 +65,7 @@ def _has_text(given: Any) -> bool:
 
 
 def _named(text: str, table: pd.DataFrame) -> tuple[Any, ...]:
-    if edges := units.energy_range(text):
+    if edges := energy_range(text):
         return (
             math.sqrt(edges[0] * edges[1]),
             *edges,
@@ -76,7 +75,7 @@ def _named(text: str, table: pd.DataFrame) -> tuple[Any, ...]:
     if known := find_filter(text):
         own = table.loc[table["filter"] == known.name, "band"]
         return known.nu, known.nu, known.nu, known.name, own.iloc[0] if len(own) else ""
-    if nu := units.hertz(text) or units.hertz(f"{text} Hz"):
+    if nu := hertz(text) or hertz(f"{text} Hz"):
         return nu, nu, nu, "", ""
     if len(rows := table[table["band"] == text]):
         return tuple(typical_rows(rows)[_SPECTRAL].iloc[0])

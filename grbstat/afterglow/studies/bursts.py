@@ -18,6 +18,7 @@ from grbstat.errors import InputError
 from grbstat.seeds import item_seed
 from grbstat.storage import as_path
 from grbstat.tables import read_cells, split_unit
+from grbstat.units import factor
 
 MOST_BURSTS = 10_000
 
@@ -109,9 +110,8 @@ def _squeezed(name: str) -> str:
 
 def _factor(unit: str, parameter: Parameter, path: Path) -> float:
     """Return a column's unit in the parameter's. A user's model takes its numbers as they are."""
-    from astropy.units import Unit
-
-    try:
-        return float(Unit(unit).to(parameter.unit)) if unit and parameter.symbol else 1.0
-    except ValueError:
-        raise InputError(f"{path}: {parameter.name} cannot be in {unit!r}.") from None
+    if not unit or not parameter.symbol or unit == parameter.unit:
+        return 1.0
+    if (found := factor(unit, parameter.unit)) is None:
+        raise InputError(f"{path}: {parameter.name} cannot be in {unit!r}.")
+    return found

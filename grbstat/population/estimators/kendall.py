@@ -18,7 +18,8 @@ from numpy.typing import NDArray
 from grbstat.arrays import Floats
 from grbstat.errors import InputError
 from grbstat.population.sample.flux_limited import dense_ranks
-from grbstat.population.sample.quantities import as_array, per_burst, refuse
+from grbstat.population.sample.quantities import per_burst, refuse
+from grbstat.quantities import numbers
 
 
 def kendall_tau(z: Any, luminosity: Any, limit: Any = -np.inf) -> float:
@@ -44,7 +45,7 @@ def kendall_tau(z: Any, luminosity: Any, limit: Any = -np.inf) -> float:
 def truncated(luminosity: Any, limit: Any) -> tuple[Floats, Floats]:
     """Return a caller's luminosities and limits as arrays, with none below its limit."""
     unit = getattr(luminosity, "unit", None) or ""
-    values = as_array(luminosity, "luminosity", unit)
+    values = numbers(luminosity, unit, "luminosity")
     if values.ndim != 1 or not values.size:
         raise InputError(f"luminosity must hold one value a burst, but has shape {values.shape}.")
     limits = per_burst(limit, "limit", len(values), unit).copy()

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from grbstat.arrays import Floats, Mask
 from grbstat.errors import InputError
 from grbstat.population.sample import quantities
-from grbstat.population.sample.quantities import UNITS, as_array, per_burst, refuse
+from grbstat.population.sample.quantities import UNITS, per_burst, refuse
+from grbstat.quantities import numbers
 
 #: What can say how bright a burst is, and the observed quantity that the limit then applies to.
 BRIGHTNESS = {
@@ -66,10 +67,10 @@ class Bursts:
     def checked(cls, given: Mapping[str, Any]) -> Bursts:
         """Check a catalogue's columns, or the arguments that stand for them. None is absent."""
         given = {name: value for name, value in given.items() if value is not None}
-        z = as_array(given.get("z"), "z")
+        z = numbers(given.get("z"), "", "z")
         if z.ndim != 1:
             raise InputError(f"z must hold one redshift a burst, but has shape {z.shape}.")
-        draws = as_array(given.get("z_draws", np.full(len(z), np.nan)), "z_draws")
+        draws = numbers(given.get("z_draws", np.full(len(z), np.nan)), "", "z_draws")
         draws = draws[:, None] if draws.ndim == 1 else draws
         if draws.ndim != 2 or len(draws) != len(z) or not draws.shape[1]:
             raise InputError(f"z_draws must have shape ({len(z)}, draws), not {draws.shape}.")

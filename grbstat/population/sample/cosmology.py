@@ -10,7 +10,8 @@ from numpy.polynomial import Chebyshev
 
 from grbstat.arrays import Floats
 from grbstat.errors import InputError
-from grbstat.population.sample.quantities import FLUX, MAX_HORIZON, as_array, check_redshifts
+from grbstat.population.sample.quantities import FLUX, MAX_HORIZON, check_redshifts
+from grbstat.quantities import numbers
 
 H0, OM0 = 70.0, 0.3
 
@@ -61,11 +62,11 @@ def luminosity(z: Any, flux: Any, *, beta: Any = None, cosmology: Any = None) ->
     cosmology
         An astropy cosmology or its name. The default is flat, with H0 = 70 and Ωm = 0.3.
     """
-    z = as_array(z, "z")
+    z = numbers(z, "", "z")
     check_redshifts(z, "z")
-    index = 1.0 if beta is None else as_array(beta, "beta")
+    index = 1.0 if beta is None else numbers(beta, "", "beta")
     area = 10 ** Sphere(as_cosmology(cosmology)).log10_area(z)
-    return as_array(flux, "flux", FLUX) * area * (1 + z) ** (index - 1)
+    return numbers(flux, FLUX, "flux") * area * (1 + z) ** (index - 1)
 
 
 def dilated_volumes(edges: Floats, cosmology: Any) -> Floats:

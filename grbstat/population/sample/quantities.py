@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from astropy import units
 
 from grbstat.arrays import Floats, Mask
 from grbstat.errors import InputError
+from grbstat.quantities import number, numbers
 
 FLUX, LUMINOSITY = "erg / (cm2 s)", "erg / s"
 UNITS = {
@@ -34,29 +34,6 @@ MIN_REDSHIFT, MAX_REDSHIFT = 1e-6, 30.0
 MAX_HORIZON = 1000.0  # of the redshift out to which a burst could have been seen
 
 
-def as_array(value: Any, name: str, unit: str = "") -> Floats:
-    """Return numbers as floats in `unit`, with NaN for whatever is masked."""
-    try:
-        mask = getattr(value, "mask", False)
-        if getattr(value, "unit", None) is not None:
-            value = getattr(value, "quantity", getattr(value, "unmasked", value))
-            is_counted = str(unit).startswith("ph") and units.ph not in value.unit.bases
-            value = (value * units.ph if is_counted else value).to_value(unit)
-        return np.where(False if callable(mask) else mask, np.nan, np.asarray(value, dtype=float))
-    except units.UnitsError:
-        raise InputError(f"{name} is in {value.unit}, which is not {unit or 'a number'}.") from None
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{name} must hold numbers: {error}") from None
-
-
-def as_number(value: Any, name: str, low: float, high: float, unit: str = "") -> float:
-    """Return one number with ``low < number <= high``."""
-    number = as_array(value, name, unit)
-    if number.ndim or not low < number <= high:
-        raise InputError(f"{name} must be one number above {low:g}, up to {high:g}; not {value}.")
-    return float(number)
-
-
 def as_count(value: Any, name: str, low: int, high: int) -> int:
     """Return a whole number from `low` to `high`."""
     if not isinstance(value, Integral) or not low <= int(value) <= high:
@@ -68,8 +45,7 @@ def as_band(value: Any, name: str) -> Band | None:
     """Return a band's two edges in keV, from numbers or quantities; or None."""
     if value is None:
         return None
-    is_listed = isinstance(value, list | tuple)
-    edges = np.array([as_array(edge, name, "keV") for edge in (value if is_listed else [value])])
+    edges = numbers(value, "keV", name)
     if edges.size != 2 or not 0 < edges.flat[0] < edges.flat[1] < 1e12:
         raise InputError(f"{name} must be two rising energies in keV, not {value}.")
     return float(edges.flat[0]), float(edges.flat[1])
@@ -90,7 +66,7 @@ def note(notes: list[str], what: str, which: Mask) -> None:
 
 def per_burst(value: Any, name: str, count: int, unit: str = "") -> Floats:
     """Return one value a burst, from one for each or one for all."""
-    array = as_array(value, name, unit)
+    array = numbers(value, unit, name)
     if array.shape not in ((), (count,)):
         raise InputError(f"{name} has shape {array.shape}, but there are {count} bursts.")
     return np.broadcast_to(array, count)
@@ -135,13 +111,9 @@ def years(duration: Any) -> float:
     Plain times are seconds throughout grbstat, but surveys are quoted in years. No survey lasts
     under a day or over a thousand years, so the two ranges cannot be confused.
     """
-    try:
-        time = units.Quantity(duration)
-    except (TypeError, ValueError):
-        raise InputError(f'duration should be like "15 yr", not {duration!r}.') from None
-    if time.unit == units.one:
-        number = as_number(time, "duration", 0, 1e20)
-        if 1e3 < number < 86400:
-            raise InputError(f'Give the duration its unit, as in "{number:g} d".')
-        time = number * (units.yr if number <= 1e3 else units.s)
-    return as_number(time, "duration", 0, 1e20, "yr")
+    in_years, in_seconds = (number(duration, unit, "duration", (0, 1e20)) for unit in ("yr", "s"))
+    if in_years != in_seconds or in_years <= 1e3:  # they are equal if it has no unit
+        return in_years
+    if in_seconds < 86400:
+        raise InputError(f'Give the duration its unit, as in "{in_seconds:g} d".')
+    return in_seconds / (365.25 * 86400)

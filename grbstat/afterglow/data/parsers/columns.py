@@ -16,33 +16,19 @@ from grbstat.afterglow.data.options import ReadOptions
 from grbstat.afterglow.data.parsers.flags import LIMIT_WORDS, lowered
 from grbstat.afterglow.data.parsers.names import ROLES, understand
 from grbstat.afterglow.data.parsers.reshaping import band_columns
-from grbstat.afterglow.data.units import (
-    DATE,
-    DAY_NUMBER,
-    Unit,
-    parse_unit,
-)
 from grbstat.arrays import Floats, Mask
 from grbstat.errors import InputError
-from grbstat.tables import Cells, split_unit
-from grbstat.tables.cells import shorten
+from grbstat.tables import Cells
+from grbstat.tables.headers import best_columns, called, chosen_column, only_column, seen
 from grbstat.tables.numbers import BLANKS
+from grbstat.units import DATE, DAY_NUMBER, Unit, parse_unit
 
 _ENDS = ("t_start", "t_stop")
 # A header with these roles does not contradict a list that gives the column another.
 _UNSURE = (*_ENDS, "exposure", "rate", "rate_err", "mag_depth", "flux_depth")
 # Two columns may fit these roles, and the first is taken.
-_HINTS: tuple[str, ...] = (
-    "date",
-    *_ENDS,
-    "t_err",
-    "t_err2",
-    "exposure",
-    "instrument",
-    "burst",
-    "zp",
-)
-_HINTS += ("rate", "rate_err", "rate_err2", "mag_depth")
+_HINTS = {"date", *_ENDS, "t_err", "t_err2", "exposure", "instrument", "burst", "zp"}
+_HINTS |= {"rate", "rate_err", "rate_err2", "mag_depth"}
 _PER_SECOND = re.compile(r"(c|cts?|cnts?|counts?)?(/s(ec)?|s-1)|cps", re.I)
 _UNIT_IN_CELL = re.compile(r"([^a-df-z]*\d\.?) ?([^\W\d]+|%)", re.I)
 
@@ -51,7 +37,7 @@ def is_header(names: list[str], options: ReadOptions) -> bool:
     """Tell whether a row names a time and a flux or magnitude."""
     roles = {understand(name)[0] for name in names}
     if isinstance(options.columns, Mapping):
-        roles |= {role for role, wanted in options.columns.items() if _named(names, wanted)}
+        roles |= {role for role, wanted in options.columns.items() if called(names, wanted)}
     if options.t is not None:
         roles.add("t")
     lacking = _lacking(roles)
@@ -64,15 +50,6 @@ def _lacking(roles: Collection[str | None]) -> list[str]:
     has_time = "t" in roles or "date" in roles or has_span
     has_flux = "flux" in roles or "mag" in roles or "rate" in roles
     return ["time"] * (not has_time) + ["flux or magnitude"] * (not has_flux)
-
-
-def _named(names: Sequence[str], wanted: Any) -> list[str]:
-    wanted = str(wanted)
-    return [name for name in names if name and name == wanted] or [
-        name
-        for name in names
-        if name and wanted.lower() in (name.lower(), split_unit(name.lower())[0])
-    ]
 
 
 @dataclass(frozen=True)
@@ -194,22 +171,15 @@ def find_columns(cells: Cells, options: ReadOptions) -> Columns:
     elif options.columns is not None:
         chosen, listed = _listed(cells, [str(name) for name in options.columns], options)
         given = listed | given
-    found: dict[str, list[tuple[int, str]]] = {}
-    for label in labels:
-        role, rank, _ = understand(label)
-        if role and role not in chosen and label not in chosen.values():
-            found.setdefault(role, []).append((rank, label))
+    found = best_columns((x, understand(x)) for x in labels if x not in chosen.values())
     names = {role: label for role, label in chosen.items() if label}
-    for role, ranked in found.items():
-        best = [label for rank, label in ranked if rank == min(ranked)[0]]
+    for role, best in found.items():
+        if role in chosen:
+            continue
         if len(best) == 2 and role.endswith("_err") and {best[0][:2], best[1][:2]} == {"E_", "e_"}:
             names[f"{role}2"] = best.pop()  # the AAS's names for upper and lower errors
-        if len(best) > 1 and role not in _HINTS:
-            raise InputError(
-                f"{cells.name}: columns {best[0]!r} and {best[1]!r} could both be {role}. "
-                f'Choose one, as in columns={{"{role}": "{best[0]}"}}.'
-            )
-        names[role] = best[0]
+        remedy = f'Choose one, as in columns={{"{role}": "{best[0]}"}}'
+        names[role] = best[0] if role in _HINTS else only_column(cells, role, best, remedy)
         if role == "date" and len(best) == 2 and ":" in cells.frame[best[1]].iloc[0][:3]:
             names.setdefault("t", best[1])  # the time of day
     _require(cells, names)
@@ -269,22 +239,6 @@ def _role(name: Any, option: str) -> str:
     return role
 
 
-def chosen_column(cells: Cells, role: str, wanted: Any) -> str | None:
-    """Return the label of the column that the user names or numbers."""
-    labels = list(cells.frame.columns)
-    if wanted in ("", None):
-        return None
-    if isinstance(wanted, int) and 1 <= wanted <= len(labels):
-        return labels[wanted - 1]
-    matches = _named(labels, wanted)
-    if len(matches) != 1:
-        raise InputError(
-            f"{cells.name} has {len(matches) or 'no'} columns called {wanted!r} to be {role}. "
-            f"{_seen(cells)}."
-        )
-    return matches[0]
-
-
 def _listed(
     cells: Cells, names: list[str], options: ReadOptions
 ) -> tuple[dict[str, str | None], dict[str, str]]:
@@ -311,21 +265,12 @@ def _listed(
     return chosen, units
 
 
-def _seen(cells: Cells) -> str:
-    """Say what was found in place of the header that was sought."""
-    if cells.has_header:
-        return f"Its columns are {shorten(', '.join(cells.frame.columns), 300)}"
-    above = [line for row, line in cells.comments.items() if row < cells.frame.index[0]]
-    under = f", under {shorten(above[-1], 200)!r}" if above else ""
-    return f"Its first row is {shorten(' | '.join(cells.frame.iloc[0]), 100)}{under}"
-
-
 def _require(cells: Cells, names: dict[str, str]) -> None:
     if lacking := _lacking(names):
         # A line that names only one of the two was taken for a title, so either may be the fault.
         what = lacking[0] if cells.has_header else "time and a flux or magnitude"
         raise InputError(
-            f"{cells.name} has no header that names a {what}. {_seen(cells)}. "
+            f"{cells.name} has no header that names a {what}. {seen(cells)}. "
             'Name the columns in order, as in columns=["t [d]", "nu [GHz]", "flux [uJy]", '
             '"flux_err"], or by role, as in columns={"t": "Epoch", "flux": "S_peak"}. '
             "Logarithms and rest-frame values must be converted first."

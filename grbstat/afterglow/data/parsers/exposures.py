@@ -11,10 +11,10 @@ from grbstat.afterglow.data.notes import Notes
 from grbstat.afterglow.data.options import ReadOptions
 from grbstat.afterglow.data.parsers.columns import Columns
 from grbstat.afterglow.data.parsers.times import CLOCK, DAY, read_times
-from grbstat.afterglow.data.units import TIME, Unit, parse_unit
 from grbstat.arrays import Floats
 from grbstat.errors import InputError
 from grbstat.tables.numbers import BLANKS, WHICH_MARK
+from grbstat.units import TIME, Unit, parse_unit
 
 _FRAMES = re.compile(r"(\d{1,4}) ?[x×*] ?(\d+(?:\.\d*)?)")  # 5x300
 _ROUNDING = 0.01  # of the time: how far outside its exposure a printed time may fall

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from grbstat.afterglow.data import units
+from grbstat import units
 from grbstat.afterglow.data.notes import Notes
 from grbstat.afterglow.data.options import ReadOptions
 from grbstat.afterglow.data.parsers.columns import Columns

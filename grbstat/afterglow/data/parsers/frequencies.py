@@ -13,10 +13,11 @@ from numpy.typing import NDArray
 from grbstat.afterglow.data.filters import FILTERS, JWST, UVOT_ONLY, Filter, find_filter
 from grbstat.afterglow.data.options import ReadOptions
 from grbstat.afterglow.data.parsers.columns import Columns
-from grbstat.afterglow.data.units import FREQUENCY, LIGHT_SPEED, WAVELENGTH, hertz
 from grbstat.arrays import Floats, Mask
 from grbstat.errors import InputError
+from grbstat.quantities import hertz
 from grbstat.tables.numbers import BLANKS, UnreadableNumber, is_number, parse_numbers
+from grbstat.units import FREQUENCY, LIGHT_SPEED, WAVELENGTH
 
 LOWEST, HIGHEST = 1e6, 1e29  # Hz
 _SAME_FILTER = 0.15  # in ln ν: further off, a name like K belongs to another waveband

@@ -8,13 +8,14 @@ import unicodedata
 import numpy as np
 import pandas as pd
 
-from grbstat.afterglow.data import units
 from grbstat.afterglow.data.filters import AB_ZERO_POINT, FILTERS
 from grbstat.afterglow.data.options import ReadOptions
 from grbstat.afterglow.data.parsers.columns import Columns
 from grbstat.afterglow.data.parsers.frequencies import Spectrum
 from grbstat.arrays import Floats, Mask
 from grbstat.errors import InputError
+from grbstat.quantities import parse_quantity
+from grbstat.units import factor
 
 _AB = re.compile(r"(?<![a-z])(ab|abmag|magab)(?![a-z])")
 # Stars from these catalogues calibrate Sloan-like filters in AB, and Johnson's in Vega.
@@ -78,10 +79,11 @@ def zero_points(
 
 
 def _jansky(label: str, value: object) -> float:
-    number, unit = units.parse_quantity(value) or (0.0, None)
-    if unit is None or unit.kind != units.DENSITY or number <= 0:
+    number, unit = parse_quantity(value) or (0.0, "")
+    jansky = number * (factor(unit, "Jy") or 0.0)
+    if jansky <= 0:
         raise InputError(f'The zero point of {label} must be like "2026 Jy", not {value!r}.')
-    return number * unit.size / 1e3
+    return jansky
 
 
 def require_agreement(

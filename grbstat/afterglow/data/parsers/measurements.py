@@ -10,10 +10,10 @@ import numpy as np
 from grbstat.afterglow.data.options import ReadOptions
 from grbstat.afterglow.data.parsers.columns import Columns
 from grbstat.afterglow.data.parsers.flags import LIMIT_WORDS, YES_NO, lowered, read_flags
-from grbstat.afterglow.data.units import parse_unit
 from grbstat.arrays import Floats, Mask
 from grbstat.tables.numbers import BLANKS, UnreadableNumber, is_number, parse_numbers
 from grbstat.tables.typeset import plain_number
+from grbstat.units import parse_unit
 
 _NUMBER = r"(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
 _BOUND = re.compile(r"(<=?|≤)|(>=?|≥)")

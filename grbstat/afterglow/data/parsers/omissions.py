@@ -13,14 +13,15 @@ from grbstat.afterglow.data import selection
 from grbstat.afterglow.data.bands import WIDTH, describe, distances
 from grbstat.afterglow.data.notes import Notes
 from grbstat.afterglow.data.options import ReadOptions
-from grbstat.afterglow.data.parsers.columns import Columns, chosen_column
+from grbstat.afterglow.data.parsers.columns import Columns
 from grbstat.afterglow.data.parsers.exposures import read_exposures, time_role
 from grbstat.afterglow.data.parsers.frequencies import RADIO_BANDS, read_spectrum
-from grbstat.afterglow.data.units import energy_range
 from grbstat.arrays import Mask
 from grbstat.errors import InputError
 from grbstat.tables.cells import shorten
+from grbstat.tables.headers import chosen_column
 from grbstat.tables.numbers import BLANKS
+from grbstat.units import energy_range
 
 
 def _burst(name: Any) -> str:

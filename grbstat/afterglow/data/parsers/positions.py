@@ -21,11 +21,11 @@ from grbstat.afterglow.data.parsers.flags import LIMIT_WORDS, YES_NO, read_flags
 from grbstat.afterglow.data.parsers.measurements import stated_values
 from grbstat.afterglow.data.parsers.names import understand
 from grbstat.afterglow.data.parsers.times import read_times
-from grbstat.afterglow.data.units import FREQUENCY
 from grbstat.arrays import Floats
 from grbstat.errors import InputError
 from grbstat.tables import Cells, read_cells, split_unit
 from grbstat.tables.numbers import BLANKS
+from grbstat.units import FREQUENCY
 
 #: A limit on the size stands this many times above the noise, unless its row has an error.
 LIMIT_SIGMA = 3.0

@@ -10,9 +10,9 @@ import pandas as pd
 
 from grbstat.afterglow.data.notes import Notes
 from grbstat.afterglow.data.options import ReadOptions
-from grbstat.afterglow.data.units import DENSITY, HZ_PER_KEV, energy_range, parse_unit
 from grbstat.errors import InputError
 from grbstat.tables import Cells
+from grbstat.units import DENSITY, HZ_PER_KEV, energy_range, parse_unit
 
 _READ = re.compile(r"\W*READ\W+TERR", re.I)
 _COVERS = re.compile(r"data\W+covers.*", re.I)

@@ -13,10 +13,11 @@ import pandas as pd
 from grbstat.afterglow.data.filters import find_filter
 from grbstat.afterglow.data.options import ReadOptions
 from grbstat.afterglow.data.parsers.names import understand
-from grbstat.afterglow.data.units import MAGNITUDE, hertz, parse_unit, seconds
 from grbstat.errors import InputError
+from grbstat.quantities import hertz, seconds
 from grbstat.tables import Cells, split_unit
 from grbstat.tables.numbers import BLANKS
+from grbstat.units import MAGNITUDE, parse_unit
 
 _VALUE = r"(?:ab[ _]?mag|mag(?:nitude)?|flux(?:[ _]density)?)"
 _NAME = re.compile(

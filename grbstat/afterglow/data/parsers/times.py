@@ -12,10 +12,10 @@ import numpy as np
 from grbstat.afterglow.data.notes import Notes
 from grbstat.afterglow.data.options import ReadOptions
 from grbstat.afterglow.data.parsers.columns import Columns
-from grbstat.afterglow.data.units import DATE, DAY_NUMBER, TIME, parse_unit
 from grbstat.arrays import Floats
 from grbstat.errors import InputError
 from grbstat.tables.numbers import is_number
+from grbstat.units import DATE, DAY_NUMBER, TIME, parse_unit
 
 DAY = 86400.0
 LATEST = 100 * 365.25 * DAY
