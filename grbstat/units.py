@@ -128,7 +128,7 @@ def _composite(text: str) -> Unit | None:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            parsed = u.Unit(text)
+            parsed = u.Unit("1" * text.startswith("/") + text)  # else /cm2/s would be s/cm2
             if not isinstance(parsed, u.UnitBase) or {*map(str, parsed.bases)} - {*_IN_USE.split()}:
                 return None
             for same, unit in plain.items():

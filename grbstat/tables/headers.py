@@ -90,6 +90,8 @@ class Vocabulary:
         The roles whose column may hold logarithms.
     measured
         The roles whose header may end in a bare unit, as ``flux_mJy`` does. By default, all.
+    fillers
+        A pattern for what may stand anywhere in a header without changing its meaning.
     """
 
     def __init__(
@@ -97,7 +99,9 @@ class Vocabulary:
         names: Mapping[str, Sequence[Sequence[str]]],
         logs: Collection[str] = (),
         measured: Collection[str] | None = None,
+        fillers: str = "",
     ) -> None:
+        self._fillers = fillers
         self._measured = names if measured is None else measured
         self._meanings = {
             log + key: (role, rank)
@@ -110,17 +114,21 @@ class Vocabulary:
     def understand(self, label: str) -> Meaning:
         """Return what a header means."""
         words, unit = parse_header(label)
-        if known := self._meanings.get("".join(words)):
+        if known := self._find(words):
             return Meaning(*known, unit)
         if unit or not words:
             return Meaning(None, 0, unit)
-        if words[0] in _SPANS and self._meanings.get("".join(["t", *words[1:]]), " ")[0] == "t":
+        if words[0] in _SPANS and (self._find(["t", *words[1:]]) or " ")[0] == "t":
             return Meaning("t", 1, words[0])  # "days since burst"
-        known, last = self._meanings.get("".join(w for w in words[:-1] if w != "in")), words[-1]
+        known, last = self._find(word for word in words[:-1] if word != "in"), words[-1]
         is_unit = last.replace("μ", "u") in WORDS or last[1:] == "jy"
         if known and known[0] in self._measured and is_unit and last not in ("a", "min"):
             return Meaning(*known, last)  # "time in days"; but t_min starts an exposure
         return Meaning(None, 0, unit)
+
+    def _find(self, words: Iterable[str]) -> tuple[str, int] | None:
+        key = "".join(words)
+        return self._meanings.get(re.sub(self._fillers, "", key) if self._fillers else key)
 
 
 def best_columns(meanings: Iterable[tuple[str, Meaning]]) -> dict[str, list[str]]:

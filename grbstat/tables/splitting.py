@@ -33,6 +33,8 @@ _THIN = re.compile(r"(?<=\d)[\u2009\u202f](?=\d{3})")
 
 def split(name: str, lines: Sequence[Line], separator: str, *, strict: bool) -> list[Row]:
     """Return the cells of `lines`. Unless `strict`, those that cannot be split are left out."""
+    if separator in SPACES:  # a spreadsheet pads every line to its widest
+        lines = [(number, line.rstrip(",; \t")) for number, line in lines]
     if separator == DATED:
         lines = [(number, _DATED.sub(r"\1T", line)) for number, line in lines]
     if separator in (SPACE, DATED):

@@ -16,10 +16,10 @@ SOFT_X_RAYS = 10 * HZ_PER_KEV  # gas absorbs little of a band that starts above 
 GAMMA_RAYS = 1e3 * HZ_PER_KEV
 
 
-def needs_correction(table: pd.DataFrame) -> pd.Series:
+def needs_correction(table: pd.DataFrame) -> Mask:
     """Return the rows that dust or gas dims: optical ones, and soft X-ray band fluxes."""
-    is_soft_band = (table["nu_high"] > table["nu_low"]) & (table["nu_low"] < SOFT_X_RAYS)
-    return (table["nu"] > INFRARED) & ((table["nu"] < X_RAY_EDGE) | is_soft_band)
+    nu, low, high = (table[name].to_numpy() for name in ("nu", "nu_low", "nu_high"))
+    return (nu > INFRARED) & ((nu < X_RAY_EDGE) | ((high > low) & (low < SOFT_X_RAYS)))
 
 
 def correct(table: pd.DataFrame, options: ReadOptions, notes: Notes) -> pd.DataFrame:
@@ -46,7 +46,7 @@ def correct(table: pd.DataFrame, options: ReadOptions, notes: Notes) -> pd.DataF
         gamma_rays = table["nu_high"] >= GAMMA_RAYS
         notes.count(gamma_rays, "of gamma rays taken as corrected for EBL absorption")
         table = table.assign(ebl_corrected=gamma_rays)
-    flux, error = table["flux"] * factor, table["flux_err"] * factor
+    flux, error = (table[name].to_numpy() * factor for name in ("flux", "flux_err"))
     return table.assign(flux=flux, flux_err=error, is_corrected=done)
 
 

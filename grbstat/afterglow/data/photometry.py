@@ -17,7 +17,7 @@ from grbstat.afterglow.data.notes import Notes
 from grbstat.afterglow.data.options import ReadOptions
 from grbstat.afterglow.models.dust import X_RAY_EDGE
 from grbstat.afterglow.models.host import Host
-from grbstat.arrays import Mask
+from grbstat.arrays import Floats, Mask
 from grbstat.errors import InputError
 from grbstat.storage import StrPath, refuse_existing
 
@@ -136,7 +136,7 @@ class Photometry:
         if not rows.any():
             reasons = " ".join(note for note in notes if "left out" in note)
             raise InputError(f"No rows are left. {reasons}".strip())
-        table, host = self.table[rows], self.host
+        table, host = self.table if rows.all() else self.table[rows], self.host
         if host is not None:
             gone = set(self.table["band"].unique()) - set(table["band"].unique())
             host = replace(host, flux={b: f for b, f in host.flux.items() if b not in gone})
@@ -164,43 +164,51 @@ class Photometry:
 
 def _completed(given: Any) -> pd.DataFrame:
     """Return a checked copy of a table, with every column."""
+    table: dict[str, Any] = {}  # arrays, since a frame is slow to change column by column
     try:
-        given = pd.DataFrame(given).reset_index(drop=True)
-        table = given[["t", "nu", "flux", "flux_err"]].astype(float)
-        for edge in ("nu_low", "nu_high", "t_start", "t_stop"):
-            table[edge] = given.get(edge, table[edge.partition("_")[0]]).astype(float)
+        given = pd.DataFrame(given)
+        for name in ("t", "nu", "flux", "flux_err", "nu_low", "nu_high", "t_start", "t_stop"):
+            is_edge = name not in given and name.startswith(("nu_", "t_"))
+            table[name] = np.array(given[name.partition("_")[0] if is_edge else name], dtype=float)
+            table[name] = table[name].reshape(len(given))
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(f"Photometry needs numbers in t, nu, flux and flux_err: {error}") from None
-    if table.empty:
+    if given.empty:
         raise InputError("Photometry needs at least one row.")
     for name, default in (("is_limit", False), ("is_corrected", True), ("ebl_corrected", False)):
-        table[name] = given.get(name, default)
-        if name == "ebl_corrected":  # rows added to a table need not know of it
-            table[name] = table[name].where(table[name].notna(), False)
-        if not table[name].isin([True, False]).all():
-            raise InputError(f"Photometry's column {name} must be True or False in every row.")
-        table[name] = table[name].astype(bool)
+        table[name] = _flags(given[name]) if name in given else np.full(len(given), default)
     for name in ("t", "nu", "flux", "flux_err", "nu_low", "nu_high"):
-        values = table[name].to_numpy()
-        may_be_negative = ~table["is_limit"].to_numpy() & (name == "flux")
+        values, may_be_negative = table[name], ~table["is_limit"] & (name == "flux")
         faulty = ~np.isfinite(values) | ((values <= 0) & ~may_be_negative)
         if name == "nu_high":
             faulty |= (values < table["nu"]) | (table["nu"] < table["nu_low"])
         if faulty.any():
             row = int(np.argmax(faulty))
             raise InputError(f"Photometry, row {row + 1}: {name} cannot be {values[row]:g}.")
-    _check_exposures(table)
-    for name in ("band", "source"):
-        table[name] = given[name].fillna("").astype(str) if name in given else ""
-    table["filter"] = _filters(given, table)
+    table["t_start"], table["t_stop"] = _exposures(table["t"], table["t_start"], table["t_stop"])
+    for name in ("band", "source", "filter"):
+        text = given[name].to_numpy(object, na_value="") if name in given else [""] * len(given)
+        table[name] = pd.Series(text, dtype=str)
+    table["filter"] = _filters(table["filter"]) if "filter" in given else _filters_of_bands(table)
+    frame = pd.DataFrame({name: table[name] for name in saved.UNITS})
     if "band" not in given:
-        table["band"] = pd.Series(banding.label_bands(table), dtype=str)
-    return table[list(saved.UNITS)]
+        frame["band"] = pd.Series(banding.label_bands(frame), dtype=str)
+    return frame
 
 
-def _check_exposures(table: pd.DataFrame) -> None:
+def _flags(column: pd.Series) -> Mask:
+    if column.dtype != bool:
+        if column.name == "ebl_corrected":  # rows added to a table need not know of it
+            column = column.where(column.notna(), False)
+        if not column.isin([True, False]).all():
+            raise InputError(
+                f"Photometry's column {column.name} must be True or False in every row."
+            )
+    return column.to_numpy(bool)
+
+
+def _exposures(t: Floats, start: Floats, stop: Floats) -> tuple[Floats, Floats]:
     """Refuse an exposure that does not hold its row's time. A row without one follows its time."""
-    t, start, stop = (table[name].to_numpy() for name in ("t", "t_start", "t_stop"))
     is_instant = (start == stop) | (np.isnan(start) & np.isnan(stop))
     start, stop = np.where(is_instant, t, start), np.where(is_instant, t, stop)
     faulty = ~((start >= 0) & (start <= t) & (t <= stop) & np.isfinite(stop))
@@ -210,17 +218,21 @@ def _check_exposures(table: pd.DataFrame) -> None:
             f"Photometry, row {row + 1}: expected 0 <= t_start <= t <= t_stop, "
             f"not {start[row]:g}, {t[row]:g} and {stop[row]:g}."
         )
-    table["t_start"], table["t_stop"] = start, stop
+    return start, stop
 
 
-def _filters(given: pd.DataFrame, table: pd.DataFrame) -> pd.Series:
-    """Return each row's filter: as given, or else the one that its band is named after."""
-    if "filter" in given:
-        labels = given["filter"].fillna("").astype(str)
-        names = {label: getattr(find_filter(label), "name", "") for label in labels.unique()}
-        return labels.map(names).astype(str)
-    is_named = table["band"].isin(list(FILTERS))
+def _filters(labels: pd.Series) -> pd.Series:
+    """Return each row's filter by its one name."""
+    codes, distinct = pd.factorize(labels.to_numpy(object))
+    names = np.array([getattr(find_filter(label), "name", "") for label in distinct], dtype=object)
+    return pd.Series(names[codes], dtype=str)
+
+
+def _filters_of_bands(table: dict[str, Any]) -> pd.Series:
+    """Return the filter that each row's band is named after."""
+    band = table["band"]
+    is_named = band.isin(list(FILTERS))
     if is_named.any():  # a band is named after its commonest filter, and may hold others
-        counts = table.groupby(["band", "nu"])["nu"].transform("size")
-        is_named &= counts == counts.groupby(table["band"]).transform("max")
-    return table["band"].where(is_named, "")
+        counts = band.groupby([band, table["nu"]]).transform("size")
+        is_named &= counts == counts.groupby(band).transform("max")
+    return band.where(is_named, "")

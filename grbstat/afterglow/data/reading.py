@@ -226,14 +226,18 @@ def _with_burst(table: pd.DataFrame, parts: list[_Part]) -> Photometry:
 
 def _describe(table: pd.DataFrame, notes: Notes) -> None:
     """Note the bands that join several frequencies, and the rows that dust still dims."""
-    for band, rows in table.sort_values("nu").groupby("band", sort=False):
-        low, high = describe(rows["nu"].iloc[0]), describe(rows["nu"].iloc[-1])
+    nu, filters = table["nu"].to_numpy(), table["filter"].to_numpy(object)
+    order = np.argsort(nu, kind="stable")
+    codes, bands = pd.factorize(table["band"].to_numpy(object)[order])
+    for code, band in enumerate(bands):
+        rows = order[codes == code]
+        low, high = describe(nu[rows[0]]), describe(nu[rows[-1]])
         if low != high:
-            filters = ", ".join(filter(None, rows["filter"].unique()))
-            joined = f"from {low} to {high}" + (f" ({filters})" if filters else "")
+            names = ", ".join(filter(None, pd.unique(filters[rows])))
+            joined = f"from {low} to {high}" + (f" ({names})" if names else "")
             notes.count(len(rows), f"{joined} share the band {band}")
-    dimmed = table[~table["is_corrected"] & (table["nu"] < X_RAY_EDGE)]
-    for source, count in dimmed["source"].value_counts(sort=False).items():
+    is_dimmed = ~table["is_corrected"].to_numpy() & (nu < X_RAY_EDGE)
+    for source, count in Counter(table["source"].to_numpy(object)[is_dimmed]).items():
         advice = "give galactic_av=, or dust_corrected=True if they are corrected already"
         notes.about(str(source)).count(
             count, f"used with no correction for Galactic dust; {advice}"

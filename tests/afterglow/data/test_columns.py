@@ -113,3 +113,30 @@ def test_a_header_without_a_flux_is_not_blamed_on_its_time(read_text):
 def test_excel_on_windows_keeps_its_symbols(read_text, rest):
     text = f"t [d],nu [GHz],{rest}"
     assert first_row(read_text(text.encode("cp1252"))) == first_row(read_text(text))
+
+
+def test_a_scale_in_superscript_is_a_power(read_text):
+    assert (
+        first_row(read_text("t (10³ s),nu (10⁹ Hz),flux [mJy],err\n172.8,5,0.3,0.02")) == EXPECTED
+    )
+
+
+def test_a_spreadsheets_padding_after_spaced_rows(read_text):
+    text = "t[d] nu[GHz] flux[uJy] err,,\n2 5 300 20,,\n3 5 200 20,,"
+    assert first_row(read_text(text)) == EXPECTED
+
+
+def test_a_spreadsheets_day_numbers_are_told_from_mjds_by_the_trigger(read_text):
+    text, trigger = "{},nu [GHz],flux [uJy],err\n{},5,300,20", "2024-03-05T06:00"
+    for day in (45358.25, 60376.25):  # 7 March 2024
+        assert first_row(read_text(text.format("date", day), trigger=trigger)) == EXPECTED
+    with pytest.raises(InputError, match="after the burst"):
+        read_text(text.format("MJD", 45358.25), trigger=trigger)
+    with pytest.raises(InputError, match="needs its time of day"):
+        read_text(text.format("date", 45358), trigger=trigger)
+
+
+def test_filters_in_a_header_of_capitals_are_sloans_only_beside_g(read_text):
+    text = "T [D],{0},{0}_ERR,R,R_ERR,J,J_ERR\n1,20,0.1,19,0.1,18,0.1"
+    assert read_text(text.format("G"), system="ab").bands == ("J", "r", "g")
+    assert read_text(text.format("V"), system="ab").bands == ("J", "R", "V")

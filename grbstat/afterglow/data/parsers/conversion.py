@@ -24,7 +24,6 @@ from grbstat.arrays import Mask
 from grbstat.errors import InputError
 from grbstat.tables import Cells
 from grbstat.tables.cells import shorten
-from grbstat.tables.numbers import is_number
 
 _PLAIN_UNITS = {"t": "s", "nu": "Hz", "flux": "mJy"}
 _DEREDDENED = re.compile(
@@ -92,7 +91,7 @@ def _rows(columns: Columns, found: Format, notes: Notes) -> Converted:
     table = read_fluxes(columns, options, notes)
     is_unknown = omissions.unknown_filters(table, name, notes)
     passed_over = [omissions.places(table[is_unknown])] if is_unknown.any() else []
-    table = table[~is_unknown]
+    table = table[~is_unknown] if passed_over else table
     if len(table):
         columns = columns.take(np.isin(np.arange(len(columns.cells)), table.index))
         times, role = read_exposures(columns, options, notes)
@@ -102,11 +101,9 @@ def _rows(columns: Columns, found: Format, notes: Notes) -> Converted:
     if not len(table):
         raise InputError(f"{name} holds no usable measurement. {' '.join(notes.lines)}")
 
-    early = table["t"] <= 0
+    early = table["t"].to_numpy() <= 0
     if options.t_min is None and early.any():
         problem = "a detection must come after the burst; check trigger=, or cut it with t_min=0"
-        if role == "date" and is_number(columns.text("date")[0]):
-            problem += ". A number here is read as an MJD, not as a spreadsheet's date"
         is_detected = ~table["is_limit"] & (table["flux"] > 3 * table["flux_err"])
         rows = np.arange(len(columns.cells))
         columns.refuse(np.isin(rows, table.index[early & is_detected]), role, problem)
@@ -117,7 +114,7 @@ def _rows(columns: Columns, found: Format, notes: Notes) -> Converted:
 
 def _is_corrected(columns: Columns, table: pd.DataFrame, options: ReadOptions) -> Mask:
     """Return the rows that neither Galactic dust nor absorption still dims."""
-    is_dimmed, is_optical = needs_correction(table), table["nu"] < X_RAY_EDGE
+    is_dimmed, is_optical = needs_correction(table), table["nu"].to_numpy() < X_RAY_EDGE
     said = np.full(len(table), bool(options.dust_corrected))
     if options.dust_corrected is None and "corrected" in columns:
         meanings = YES_NO | {"unknown": False, "unspecified": False}
@@ -131,4 +128,4 @@ def _is_corrected(columns: Columns, table: pd.DataFrame, options: ReadOptions) -
                     f"{columns.cells.name} says {shorten(line, 200)!r}, so galactic_av might "
                     "correct it twice. Give dust_corrected=True or dust_corrected=False for it."
                 )
-    return (is_optical & said | ~is_dimmed).to_numpy()
+    return is_optical & said | ~is_dimmed

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,7 @@ from grbstat.arrays import Floats, Mask
 from grbstat.errors import InputError
 from grbstat.tables.numbers import BLANKS
 
+_Arrays = dict[str, Any]
 _FLUX_KINDS = (units.DENSITY, units.BAND_FLUX, units.F_LAMBDA)
 _BRIGHTEST = 1e7  # mJy, or magnitude -1
 _COUNTS = re.compile(r"(counts?|cts|dn|adu|e-)?(/s)?", re.I)
@@ -95,7 +97,7 @@ def _read(
     notes.count(~has_value, "left out for having no flux")
     convert = _from_magnitudes if role == "mag" else _from_fluxes
     table = convert(columns, stated, has_value, options)
-    flux, error = table["flux"].to_numpy(copy=True), table["flux_err"].to_numpy(copy=True)
+    flux, error = table["flux"], table["flux_err"]
     columns.refuse(abs(flux) > _BRIGHTEST, role, "that is over 10,000 Jy, so check the unit")
 
     sigmas = options.limit_sigma
@@ -110,20 +112,20 @@ def _read(
     notes.count(is_forced, "flagged as undetected, but too low for a limit, read as forced flux")
     notes.count(stated.is_asymmetric & has_value, "given the mean of the upper and lower error")
     printed = np.where(is_limit | is_forced, np.nan, np.where(stated.is_zero, 0, stated.error))
-    table = table.assign(flux=flux, flux_err=error, is_limit=is_limit, printed=printed)
-    error_column = columns.names[stated.error_role]
-    return table.assign(is_mag=role == "mag", error_column=error_column), has_value
+    found = {"flux": flux, "flux_err": error, "is_limit": is_limit, "printed": printed}
+    found_in = {"is_mag": role == "mag", "error_column": columns.names[stated.error_role]}
+    return pd.DataFrame(table | found | found_in), has_value
 
 
-def _table(spectrum: Spectrum, flux: Floats, error: Floats) -> pd.DataFrame:
-    nu = spectrum.nu
-    content = {"nu": nu, "nu_low": nu, "nu_high": nu, "flux": flux, "flux_err": error}
-    return pd.DataFrame(content | {"filter": spectrum.filters, "label": spectrum.labels})
+def _table(spectrum: Spectrum, flux: Floats, error: Floats) -> _Arrays:
+    content = {name: spectrum.nu.copy() for name in ("nu", "nu_low", "nu_high")}
+    content |= {"flux": flux, "flux_err": error}
+    return content | {"filter": spectrum.filters, "label": spectrum.labels}
 
 
 def _from_fluxes(
     columns: Columns, stated: Measurements, needed: Mask, options: ReadOptions
-) -> pd.DataFrame:
+) -> _Arrays:
     is_bare = "flux_unit" not in columns and _COUNTS.fullmatch(columns.units.get("flux", ""))
     if "zp" in columns and is_bare and "flux" not in columns.given:
         return _from_counts(columns, stated, needed, options)
@@ -147,15 +149,17 @@ def _from_fluxes(
     table = _table(spectrum, stated.value * size * factor, error * factor)
     if is_wide.any():
         low, high = _edges(columns.take(is_wide), options)
-        table.loc[is_wide, ["nu", "nu_low", "nu_high"]] = np.c_[np.sqrt(low * high), low, high]
-        table.loc[is_wide, ["flux", "flux_err"]] *= (units.MJY_PER_CGS / (high - low))[:, None]
-        table.loc[is_wide, "filter"] = ""
+        table["nu"][is_wide] = np.sqrt(low * high)
+        table["nu_low"][is_wide], table["nu_high"][is_wide] = low, high
+        for name in ("flux", "flux_err"):
+            table[name][is_wide] *= units.MJY_PER_CGS / (high - low)
+        table["filter"] = np.where(is_wide, "", table["filter"])
     return table
 
 
 def _from_counts(
     columns: Columns, stated: Measurements, needed: Mask, options: ReadOptions
-) -> pd.DataFrame:
+) -> _Arrays:
     """Convert fluxes of which 1 has the magnitude in the column of zero points."""
     zero = columns.cells.numbers(columns.names["zp"])
     columns.refuse(needed & ~((zero >= 0) & (zero < 50)), "zp", "expected a magnitude")
@@ -192,7 +196,7 @@ def _edges(columns: Columns, options: ReadOptions) -> tuple[Floats, Floats]:
 
 def _from_magnitudes(
     columns: Columns, stated: Measurements, needed: Mask, options: ReadOptions
-) -> pd.DataFrame:
+) -> _Arrays:
     for role in ("mag_type", "mag_unit"):
         if role in columns:
             is_absolute = np.array([cell.lower() == "absolute" for cell in columns.text(role)])

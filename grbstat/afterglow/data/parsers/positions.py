@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import re
-import unicodedata
 import warnings
 from collections.abc import Mapping
 from os import PathLike
@@ -19,32 +18,47 @@ from grbstat.afterglow.data.options import ReadOptions
 from grbstat.afterglow.data.parsers.columns import Columns
 from grbstat.afterglow.data.parsers.flags import LIMIT_WORDS, YES_NO, read_flags
 from grbstat.afterglow.data.parsers.measurements import stated_values
-from grbstat.afterglow.data.parsers.names import understand
+from grbstat.afterglow.data.parsers.names import NAMES
 from grbstat.afterglow.data.parsers.times import read_times
 from grbstat.arrays import Floats
 from grbstat.errors import InputError
-from grbstat.tables import Cells, read_cells, split_unit
+from grbstat.tables import Cells, read_cells
+from grbstat.tables.headers import Meaning, Vocabulary, best_columns, joined, only_column
 from grbstat.tables.numbers import BLANKS
-from grbstat.units import FREQUENCY
+from grbstat.units import FREQUENCY, factor
 
 #: A limit on the size stands this many times above the noise, unless its row has an error.
 LIMIT_SIGMA = 3.0
 #: A uniform disc has the second moment of a Gaussian whose FWHM is this share of its diameter.
 _FWHM_OF_DISC = math.sqrt(math.log(2.0) / 2.0)
 
-_MAS = {
-    **dict.fromkeys(("mas", "milliarcsec", "milliarcseconds"), 1.0),
-    **dict.fromkeys(("uas", "muas", "microarcsec", "microarcseconds"), 1e-3),
-    **dict.fromkeys(("arcsec", "arcseconds", "as", '"', "''", "′′"), 1e3),
-    **dict.fromkeys(("deg", "degrees", "°"), 3.6e6),
-}
+_MAS_PER_DEGREE = 3.6e6
+
+_COS, _OFFSET = "_ cosdec cosδ cosdelta", "_ offset"
+# Offsets are taken before coordinates, where a file has both.
 _QUANTITIES = {
-    "east": r"(d|delta|δ)?(east|ra|α|alpha|rightascension|x)(cos(dec|δ|delta))?",
-    "north": r"(d|delta|δ)?(north|dec|δ|delta|declination|y)",
-    "size": r"(angular|gaussian|source)?(size|fwhm)",
-    "diameter": r"(angular|disc|disk)?diameter",
+    "east": (
+        joined(_OFFSET, "_ d delta δ", "east ra α alpha rightascension x", _COS, _OFFSET),
+        joined("ra rightascension", _COS),
+    ),
+    "north": (
+        joined(_OFFSET, "_ d delta δ", "north dec δ delta declination y", _OFFSET),
+        joined("dec declination"),
+    ),
+    "size": (joined("_ angular gaussian source", "size fwhm"),),
+    "diameter": (joined("_ angular disc disk", "diameter"),),
 }
-_ERROR = "(err|error|unc|uncertainty|sigma|σ)"
+_ERROR = "err error unc uncertainty sigma σ"
+_understand = Vocabulary(
+    {role: NAMES[role] for role in ("t", "t_unit", "date", "nu", "nu_unit", "limit")}
+    | _QUANTITIES
+    | {
+        f"{role}_err": [joined(k, _ERROR) + joined(f"{_ERROR} e", k) for k in map(" ".join, ranks)]
+        for role, ranks in _QUANTITIES.items()
+    }
+    | {"err": [joined(f"{_ERROR} ±")]},
+    fillers="j2000|icrs|position",
+).understand
 
 
 def read_astrometry(
@@ -86,74 +100,49 @@ def read_astrometry(
     return Astrometry(table[~is_blank])
 
 
-def _understand(label: str) -> tuple[str | None, int, str]:
-    """Return a column's role, its rank for that role, and its unit."""
-    name, unit = split_unit(unicodedata.normalize("NFKC", re.sub(r" #\d+$", "", label[:200])))
-    name, unit = (re.sub(r"\\(mathrm|rm|text)|[$\\{}]", "", each.lower()) for each in (name, unit))
-    words = re.findall(r"[^\W_]+", re.sub("[μµ]", "u", name))
-    if unit.replace(" ", "") in ("j2000", "icrs"):
-        unit = ""
-    if len(words) > 1 and not unit and words[-1] in (*_MAS, "s"):
-        *words, unit = words
-    key = re.sub("j2000|icrs|offset|position", "", "".join(words))
-    for role, pattern in _QUANTITIES.items():
-        # Offsets are taken before coordinates, where a file has both.
-        rank = int(bool(re.match(f"{_ERROR}?e?(ra|dec|right)", key)) and "offset" not in name)
-        if re.fullmatch(pattern, key):
-            return role, rank, unit
-        if re.fullmatch(f"{pattern}{_ERROR}|({_ERROR}|e){pattern}", key):
-            return f"{role}_err", rank, unit
-    if re.fullmatch(f"{_ERROR}?", key) and (key or name.strip() == "±"):
-        return "err", 0, unit
-    found = understand(label)  # the columns that photometry has too
-    return found if found[0] in ("t", "t_unit", "date", "nu", "nu_unit", "limit") else (None, 0, "")
-
-
 def _is_header(names: list[str]) -> bool:
     roles = {_understand(name)[0] for name in names}
     return bool(roles & {"t", "date"} and roles & set(_QUANTITIES))
 
 
 def _columns(cells: Cells, given: dict[str, str]) -> Columns:
-    found: dict[str, list[tuple[int, str, str]]] = {}
-    last: tuple[str | None, int] = None, 0
+    meanings: dict[str, Meaning] = {}
+    last = Meaning(None, 0, "")
     for label in cells.frame.columns:
-        role, rank, unit = _understand(label)
-        if role == "err":  # it belongs to the column before it
-            role, rank = (f"{last[0]}_err" if last[0] in _QUANTITIES else None), last[1]
-        if role:
-            found.setdefault(role, []).append((rank, label, unit))
-        last = role, rank
-    for role, ranked in found.items():
-        ranked.sort(key=lambda each: each[0])
-        if len(ranked) > 1 and ranked[0][0] == ranked[1][0] and role != "date":
-            both = f"{ranked[0][1]!r} and {ranked[1][1]!r}"
-            raise InputError(f"{cells.name}: columns {both} could both be {role}. Rename one.")
+        own = _understand(label)
+        if own.role == "err":  # it belongs to the column before it
+            own = Meaning(
+                f"{last.role}_err" if last.role in _QUANTITIES else None, last.rank, own.unit
+            )
+        meanings[label] = last = own
+    names = {
+        role: best[0] if role == "date" else only_column(cells, role, best, "Rename one")
+        for role, best in best_columns(meanings.items()).items()
+    }
     if not _is_header(list(cells.frame.columns)):
         raise InputError(
             f"{cells.name} has no header that names a time and a position or size, as in "
             '"t [d], east [mas], east_err, north [mas], north_err, size [mas], size_err".'
         )
-    if {"size", "diameter"} <= found.keys():
+    if {"size", "diameter"} <= names.keys():
         raise InputError(f"{cells.name} has both a size and a diameter. Keep one.")
-    names = {role: ranked[0][1] for role, ranked in found.items()}
-    units = {role: ranked[0][2] for role, ranked in found.items() if ranked[0][2]}
+    units = {role: unit for role, label in names.items() if (unit := meanings[label].unit)}
     return Columns(cells, names, units, given)
 
 
 def _unit(columns: Columns, role: str, default: str = "") -> str:
-    unit = columns.units.get(role) or columns.given.get(role) or default
-    return re.sub("[μµ]", "u", unit.lower().replace(" ", ""))
+    return columns.units.get(role) or columns.given.get(role) or default
 
 
 def _in_mas(columns: Columns, role: str, default: str = "") -> float:
-    if (unit := _unit(columns, role, default)) not in _MAS:
+    unit = _unit(columns, role, default)
+    if (mas := factor(unit, "mas")) is None:
         problem = f"is in {unit!r}, and not mas, uas, arcsec or deg" if unit else "has no unit"
         raise InputError(
             f"{columns.cells.name}, column {columns.names[role]!r} {problem}. Write the unit in "
             f'the header, as in "{role} [mas]", or give units={{"{role}": "mas"}}.'
         )
-    return _MAS[unit]
+    return mas
 
 
 def _errors(columns: Columns, role: str, default: str, second: float | None = None) -> Floats:
@@ -161,7 +150,7 @@ def _errors(columns: Columns, role: str, default: str, second: float | None = No
     if (own := f"{role}_err") not in columns:
         return np.full(len(columns.cells), np.nan)
     errors = columns.cells.numbers(columns.names[own])
-    is_time = second and _unit(columns, own) in ("s", "sec")
+    is_time = second and factor(_unit(columns, own), "s") == 1
     return errors * (second if second and is_time else _in_mas(columns, own, default))
 
 
@@ -179,7 +168,7 @@ def _measured(columns: Columns, role: str) -> tuple[Floats, Floats, Any]:
 
 def _positions(columns: Columns) -> dict[str, Floats]:
     is_sexagesimal = any(re.search(r"\d[h: ] ?\d\d?[m: ]", cell) for cell in columns.text("east"))
-    if is_sexagesimal or ("east" in columns and _MAS.get(_unit(columns, "east")) == _MAS["deg"]):
+    if is_sexagesimal or ("east" in columns and factor(_unit(columns, "east"), "deg") == 1):
         return _from_coordinates(columns, "hourangle" if is_sexagesimal else "deg")
     found = {}
     for role in ("east", "north"):
@@ -198,9 +187,9 @@ def _from_coordinates(columns: Columns, unit: str) -> dict[str, Floats]:
     first = np.argmax(np.isfinite(ra))
     cos = math.cos(math.radians(dec[first]))
     return {
-        "east": ((ra - ra[first] + 180.0) % 360.0 - 180.0) * cos * _MAS["deg"],
+        "east": ((ra - ra[first] + 180.0) % 360.0 - 180.0) * cos * _MAS_PER_DEGREE,
         "east_err": _errors(columns, "east", "", 15e3 * cos),
-        "north": (dec - dec[first]) * _MAS["deg"],
+        "north": (dec - dec[first]) * _MAS_PER_DEGREE,
         "north_err": _errors(columns, "north", ""),
     }
 

@@ -20,6 +20,7 @@ from grbstat.units import DATE, DAY_NUMBER, TIME, parse_unit
 DAY = 86400.0
 LATEST = 100 * 365.25 * DAY
 _MJD_ZERO = datetime.date(1858, 11, 17).toordinal()
+_SHEET_ZERO = datetime.datetime(1899, 12, 30)
 _ROUGH = 10 * DAY  # later than this, half a day is under 5% of the time
 
 _MONTH_NAMES = (
@@ -114,6 +115,8 @@ def read_times(columns: Columns, options: ReadOptions, notes: Notes) -> tuple[Fl
     by_date = "date" in columns and not is_elapsed and (options.trigger or not is_number(first))
     role = "date" if by_date or "t" not in columns else "t"
     text = columns.text(role)
+    if role == "date" and is_number(next(filter(None, text), "")):
+        text = _spreadsheet_dates(columns, options) or text
     if role == "date" and has_clock:
         text = [f"{date} {clock}" for date, clock in zip(text, columns.text("t"), strict=True)]
     stated = parse_unit(columns.units.get(role, ""))
@@ -140,6 +143,23 @@ def read_times(columns: Columns, options: ReadOptions, notes: Notes) -> tuple[Fl
     if frames.any():
         columns.refuse(frames, "frame", "times must be the observer's, so multiply them by 1 + z")
     return t, role
+
+
+def _spreadsheet_dates(columns: Columns, options: ReadOptions) -> list[str] | None:
+    """Return a spreadsheet's day numbers as dates, if they begin within a year of the burst.
+
+    As MJDs, the same numbers would be 41 years before it.
+    """
+    if re.search("jd", columns.names["date"] + columns.given.get("date", ""), re.I):
+        return None
+    serials = columns.cells.numbers(columns.names["date"])
+    since = (serials + _SHEET_ZERO.toordinal() - _MJD_ZERO) * DAY - _trigger(
+        options, columns, "date"
+    )
+    if not (abs(since.min()) < 365 * DAY and since.max() < LATEST):
+        return None
+    form = "%Y-%m-%dT%H:%M:%S.%f" if (serials % 1).any() else "%Y-%m-%d"
+    return [f"{_SHEET_ZERO + datetime.timedelta(days=serial):{form}}" for serial in serials]
 
 
 def is_date(cell: str) -> bool:
