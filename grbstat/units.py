@@ -121,14 +121,16 @@ def _composite(text: str) -> Unit | None:
         u.m: Unit(WAVELENGTH),
         u.mas: Unit(ANGLE),
         u.mJy: Unit(DENSITY),
-        flux / u.keV: Unit(DENSITY, MJY_PER_CGS / HZ_PER_KEV),
         flux: Unit(BAND_FLUX),
         flux / u.AA: Unit(F_LAMBDA),
     }
+    if "ev" in text.lower():  # the energies cancel, so that a photon flux would pass for this
+        plain[flux / u.keV] = Unit(DENSITY, MJY_PER_CGS / HZ_PER_KEV)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            parsed = u.Unit("1" * text.startswith("/") + text)  # else /cm2/s would be s/cm2
+            # Without a numerator, astropy reads /cm2/s as s/cm2.
+            parsed = u.Unit(f"g{text}") / u.g if text.startswith("/") else u.Unit(text)
             if not isinstance(parsed, u.UnitBase) or {*map(str, parsed.bases)} - {*_IN_USE.split()}:
                 return None
             for same, unit in plain.items():

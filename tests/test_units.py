@@ -40,6 +40,11 @@ def test_spellings_agree_with_astropy(text, same):
     assert factor(text, str(other)) == pytest.approx(0.25, rel=1e-12)
 
 
+def test_a_photon_flux_is_no_flux_density_although_their_dimensions_agree():
+    assert factor("keV/cm2/s/keV", "uJy") == pytest.approx(662.607015)  # Planck's constant
+    assert factor("cm-2 s-1", "uJy") is factor("uJy", "ph / (cm2 s)") is None
+
+
 @pytest.mark.parametrize("text", ["cerg/s", "cJy", "dex(mJy)", "0 s", "1e999 s", "10^3", ""])
 def test_a_slip_is_no_unit(text):
     assert parse_unit(text) is None

@@ -36,6 +36,7 @@ from grbstat.population import read
         ("BAT 1-sec Peak Photon Flux (15-150 keV) [ph/cm^2/sec]", "2", "photon_flux", 2),
         ("BAT Fluence (15-150 keV) [10^-7 erg/cm^2]", "2", "fluence", 2e-7),
         ("Fluence （1e-7 erg/cm2）", "2", "fluence", 2e-7),
+        ("Fluence (1e-6 erg/cm2; 15-150 keV)", "2", "fluence", 2e-6),
         ("E_iso (10^52 erg)", "2", "e_iso", 2e52),
     ],
 )

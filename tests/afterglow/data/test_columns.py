@@ -70,6 +70,7 @@ def test_the_user_names_the_rest(read_text, text, options):
         ("t [s],nu,flux [mJy],err\n1,5e9,1,1", {}, "column 'nu' has no unit"),
         ("t [s],nu [Hz],flux,err [mJy]\n1,5e9,1,1", {}, "column 'flux' has no unit"),
         ("t [m],nu [Hz],flux [mJy],err\n1,5e9,1,1", {}, "'m' is not a known unit of time"),
+        ("t [s],nu [Hz],flux [cm-2 s-1],err\n1,5e9,1,1", {}, "not a known unit"),
         ("t [s],nu [Hz],flux [dex(mJy)],err\n1,5e9,1,1", {}, "not a known unit"),
         ("t [s],nu [Hz],flux [mJy],err\n1,5e9,1,1", {"units": {"t": "d"}}, "is in s, but"),
         ("t [s],nu [Hz],flux [mJy],err\n1,8.5,1,1", {}, "row 2, column 'nu .Hz.'.*check the unit"),

@@ -61,7 +61,8 @@ def band_columns(names: Sequence[str], options: ReadOptions) -> dict[str, _Band]
         return {}
     bands = {name: band for name in names if name and (band := _band(name, options))}
     # Only Sloan's set has a g. With no B or V beside it, the rest in capitals are Sloan's too.
-    if "".join(names).isupper() and not {"B", "V"} & {band.label for band in bands.values()}:
+    in_capitals = "".join(name for name in names if len(name) > 1).isupper()
+    if in_capitals and not {"B", "V"} & {band.label for band in bands.values()}:
         small = {name: band for name in names if name and (band := _band(name.lower(), options))}
         if any(band.label == "g" and name not in bands for name, band in small.items()):
             return small | {n: band for n, band in bands.items() if band.label not in [*"URIZY"]}
