@@ -55,6 +55,8 @@ def _in_unit(value: Any, unit: Any, name: str) -> Any:
         match, given = _QUANTITY.fullmatch(value.strip()[:200]), repr(str(value))
         if match and (found := _converted(float(match[1]), match[2] or "", str(unit))) is not None:
             return found
+        if str(unit):
+            given += f'. Write it like "2 {"d" if unit == "s" else unit}"'
     elif getattr(value, "unit", None) is not None:
         from astropy.units import ph, spectral
 

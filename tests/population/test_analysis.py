@@ -175,7 +175,7 @@ def test_a_users_rate_is_compared_like_a_built_in_one():
         ({"flux_limit": -8}, "not a logarithm"),
         ({"flux_limit": 1.0}, "there are 0. Fluxes run from"),
         ({"flux_limit": [1e-8, 2e-8]}, "there are 200 bursts"),
-        ({"flux_limit": 1 * units.mJy}, "is in mJy"),
+        ({"flux_limit": 1 * units.mJy}, "not in mJy"),
         ({"luminosity": TABLE["luminosity"]}, "either flux or luminosity"),
         ({"z": -TABLE["z"]}, "at position 0"),
         ({"z": np.ones(100_001)}, "too large"),

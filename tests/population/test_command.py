@@ -47,7 +47,7 @@ def test_it_saves_what_the_library_computes(run):
         ("--flux-limit 2e-8", "--column flux=HEADER"),
         ("--column flux=P --threshold stated", "--flux-limit"),
         ("--column flux", "NAME=VALUE"),
-        ("--column flux=Q", "Its columns are: z, P"),
+        ("--column flux=Q", "Its columns are z, P"),
         ("--column flux=P --h0 67 --cosmology Planck18", "not both"),
     ],
 )
