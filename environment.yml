@@ -17,6 +17,7 @@ dependencies:
   - george
   - jinja2
   - joblib>=1.5,<1.7
+  - markupsafe
   - matplotlib-base
   - msgspec
   - numba
@@ -66,7 +67,8 @@ dependencies:
   - r-knitr
   - r-rmarkdown
   - pip:
-      # Filter curves, which conda-forge lacks
+      # Filter curves and the EBL's opacity, which conda-forge lacks
       - astro-sedpy
+      - ebltable
       # Another afterglow code, for tests and the benchmarks
       - VegasAfterglow==2.0.8

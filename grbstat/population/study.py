@@ -107,7 +107,7 @@ class Study:
 
         beside = replace(others[0] if is_used else result, settings=dict(self.settings))
         beside.settings["redshifts"] = "measured"
-        notes, alerts = diagnostics.prediction_remarks(main, is_used=is_used)
+        notes, alerts = diagnostics.prediction_remarks(main, is_used=bool(is_used))
         alerts += [f"Measured only: {text}" for text in beside.warnings if is_used]
         as_drawn, ks = replace(main[main.is_drawn], is_calibrated=False, weights=None), None
         if as_drawn.is_above.any():

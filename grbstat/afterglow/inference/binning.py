@@ -91,7 +91,7 @@ def binned(table: pd.DataFrame, is_faint: Mask) -> tuple[pd.DataFrame, Scatter]:
     return result[kept], Scatter(chi2.sum(), lost, constant)
 
 
-def _lines(which: Floats, curve: Floats, x: Floats, y: Floats, weight: Floats) -> list[Floats]:
+def _lines(which: Floats, curve: Floats, x: Floats, y: Floats, weight: Floats) -> list[np.ndarray]:
     """Return each bin's size, weight, mean time and level, and χ² about a line through them.
 
     A line's slope comes from the bin with its neighbours, so that it takes no freedom from the bin.

@@ -59,7 +59,7 @@ def _outliers(points: Points) -> Floats:
             excess[own], sd[own] = _against_neighbours(time[own], points.level[own], variance[own])
     found = np.zeros(len(time))
     for i in np.flatnonzero(np.abs(excess) > np.maximum(LEAST_DEX, LEAST_SIGMA * sd)):
-        if _is_contradicted(i, points, excess, np.isfinite(sd)):
+        if _is_contradicted(int(i), points, excess, np.isfinite(sd)):
             found[i] = excess[i]
     return found
 

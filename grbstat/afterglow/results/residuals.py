@@ -140,7 +140,7 @@ def _one_band(
 
 
 def _dense(covariance: Floats, noise: Floats, columns: Floats) -> tuple[Floats, Floats]:
-    inverse = np.linalg.inv(covariance + np.diag(noise))
+    inverse = np.linalg.inv(covariance + np.diag(noise)).astype(float)
     return inverse @ columns, inverse.diagonal()
 
 

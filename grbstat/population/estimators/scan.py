@@ -42,7 +42,7 @@ def scan_limits(
     """
     sample = sample.bounded()
     margins = np.sort(sample.margin[sample.has_firm_z])
-    above = np.sum(margins >= -ROUNDING)
+    above = int(np.sum(margins >= -ROUNDING))
     fewest = min(max(above // 4, min(20, len(margins) // 2), FEWEST_BURSTS), len(margins))
     higher = np.linspace(max(margins[0], 0), max(margins[-fewest], 0), _HIGHER)
     steps = np.append(np.linspace(min(margins[0], 0), 0, _LOWER, endpoint=False), higher)

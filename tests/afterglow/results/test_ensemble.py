@@ -10,7 +10,7 @@ from grbstat import InputError, afterglow
 from grbstat.afterglow.models import Parameter
 from grbstat.afterglow.results.ensemble import of_samples
 from grbstat.afterglow.results.verdict import Verdict
-from grbstat.afterglow.results.verdict_findings import Finding
+from grbstat.afterglow.results.verdict.findings import Finding
 
 
 def measured(scatter, prior, seed):

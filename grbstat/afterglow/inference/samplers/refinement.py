@@ -172,7 +172,7 @@ def _run_round(
         for i, (warp, q) in enumerate(zip(warps, proposals, strict=True)):
             moved[i], log_odds[i], log_density[i] = moves.propose(q, scores[i], where, what, rng)
             trial[i, :, :-1], log_volume[i] = warp.to_cube(moved[i])
-        trial[..., -1].flat = likelihood.many(trial.reshape(heights.size, -1)[:, :-1])
+        trial[..., -1] = likelihood.many(trial.reshape(heights.size, -1)[:, :-1]).reshape(2, -1)
         found = power * trial[..., -1] + log_volume
         if what == moves.FRESH and where in (moves.JOINT, moves.EVERY):
             at_states.append((heights - log_density).ravel())

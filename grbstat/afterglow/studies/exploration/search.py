@@ -34,7 +34,7 @@ from grbstat.storage import StrPath
 _GAIN = 2.0
 _SUGGESTED = 4  # models in one step
 #: The search needs only evidences. The models with this much weight are then sampled in full.
-_BRIEF = {"samples": 200, "most_steps": 600}
+_BRIEF: dict[str, Any] = {"samples": 200, "most_steps": 600}
 _WORTH_SAMPLING, _MOST_SAMPLED = 0.1, 3
 
 

@@ -12,7 +12,7 @@ import pandas as pd
 from grbstat.afterglow.inference.problem import Problem
 from grbstat.afterglow.models.galaxy import HOST_DUST
 from grbstat.afterglow.models.jet import Jet
-from grbstat.afterglow.results.verdict_findings import DAY, Finding
+from grbstat.afterglow.results.verdict.findings import DAY, Finding
 
 _OF_A_JET = {"compton", "coasting", "reverse_shock", "injection", "medium", "structure"}
 _MOST = 4

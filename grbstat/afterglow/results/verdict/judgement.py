@@ -13,12 +13,12 @@ from numpy.typing import ArrayLike
 from grbstat.afterglow.inference.gp.kernels import REGIMES
 from grbstat.afterglow.inference.problem import Problem
 from grbstat.afterglow.results.residuals import draws
-from grbstat.afterglow.results.verdict_advice import advised
-from grbstat.afterglow.results.verdict_cells import cells_of, rows_against
-from grbstat.afterglow.results.verdict_culprit import Refit, refits
-from grbstat.afterglow.results.verdict_findings import Finding
-from grbstat.afterglow.results.verdict_image import image_misfits
-from grbstat.afterglow.results.verdict_scan import misfits
+from grbstat.afterglow.results.verdict.advice import advised
+from grbstat.afterglow.results.verdict.cells import cells_of, rows_against
+from grbstat.afterglow.results.verdict.culprit import Refit, refits
+from grbstat.afterglow.results.verdict.findings import Finding
+from grbstat.afterglow.results.verdict.image import image_misfits
+from grbstat.afterglow.results.verdict.scan import misfits
 from grbstat.arrays import Floats
 
 #: A regime is off if freeing its level lowers −2 ln L by so much, and moves it by so many dex.

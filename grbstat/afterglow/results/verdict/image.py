@@ -10,8 +10,8 @@ import pandas as pd
 
 from grbstat.afterglow.inference.motion import Motion
 from grbstat.afterglow.inference.problem import Problem
-from grbstat.afterglow.results.verdict_findings import Finding
-from grbstat.afterglow.results.verdict_scan import LEAST_SIGMA, TOLERANCE
+from grbstat.afterglow.results.verdict.findings import Finding
+from grbstat.afterglow.results.verdict.scan import LEAST_SIGMA, TOLERANCE
 from grbstat.arrays import Floats
 
 #: log10 of the factors on the model that are tried.
@@ -40,7 +40,8 @@ def image_misfits(problem: Problem, x: Floats) -> Iterator[Finding]:
             yield Finding(
                 kind,
                 "radio",
-                *map(float, rows["t"].agg(["min", "max"])),
+                float(rows["t"].min()),
+                float(rows["t"].max()),
                 points=len(rows),
                 dex=float(best[np.abs(best).argmin()]),
                 sigma=sigma,

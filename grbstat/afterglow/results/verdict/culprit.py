@@ -17,7 +17,7 @@ from grbstat.afterglow.inference.gp.kernels import REGIMES
 from grbstat.afterglow.inference.mean import Mean
 from grbstat.afterglow.inference.problem import Problem
 from grbstat.afterglow.models.priors import from_unit_cube
-from grbstat.afterglow.results.verdict_cells import CELL, cells_of
+from grbstat.afterglow.results.verdict.cells import CELL, cells_of
 from grbstat.arrays import Floats
 
 _MOST_CELLS = 100
@@ -67,7 +67,8 @@ def refits(problem: Problem, x: Floats, rows: pd.DataFrame) -> list[Refit]:
         Refit(
             int(regime),
             float(cost),
-            *(_OFFSET_PRIOR * np.array([own[-1], error])).tolist(),
+            float(_OFFSET_PRIOR * own[-1]),
+            float(_OFFSET_PRIOR * error),
             target.x(own),
         )
         for regime, own, cost, error in zip(regimes, v, _cost(terms), errors, strict=True)

@@ -81,7 +81,7 @@ def _worst_stretch(columns: dict[str, Any], key: str, members: Mask) -> Stretch:
 
     firsts, lasts = np.triu_indices(len(slots))
 
-    def summed(values: Floats) -> Floats:
+    def summed(values: np.ndarray) -> Floats:
         running = np.append(0.0, np.cumsum(values))
         return running[lasts + 1] - running[firsts]
 
