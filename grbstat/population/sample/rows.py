@@ -164,7 +164,8 @@ def _spectra(columns: Columns, z: Any, is_prompt: bool, has_band: bool) -> dict[
     alpha and beta are the Band function's only beside a peak energy: in a table of plateaus they
     are the afterglow's. Nor is a photon index that of an energy flux, unless the user says so.
     """
-    table, named = {}, set(columns.found)
+    table: dict[str, Floats] = {}
+    named = set(columns.found)
     for role in ("e_peak_rest", "e_peak"):
         if role in named or (has_band and columns.has(role)):
             peak = columns.values(role) / (1 + z if role == "e_peak_rest" else 1)
