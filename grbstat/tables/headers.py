@@ -15,26 +15,17 @@ from grbstat.tables.numbers import BLANKS
 from grbstat.tables.typeset import plain_characters, plain_text
 from grbstat.units import BAND, WORDS, energy_range, parse_unit
 
-_LOGS = ("log10", "log", "lg")
+LOGS = ("log10", "log", "lg")
 _SPANS = ("seconds", "minutes", "hours", "days")
 _REMARK = r"1\W?(σ|sigma)|j ?2000|icrs"
 
 
 class Header(NamedTuple):
-    """A header's words, in lower case and without punctuation or band, and its unit."""
+    """A header's words in lower case, without punctuation or band; the same joined; its unit."""
 
     words: tuple[str, ...]
+    key: str
     unit: str
-
-    @property
-    def key(self) -> str:
-        """The words as a vocabulary spells them."""
-        return "".join(self.words)
-
-    @property
-    def is_log(self) -> bool:
-        """Whether it names a logarithm to base 10."""
-        return self.key.startswith(_LOGS)
 
 
 @lru_cache(maxsize=10_000)
@@ -42,14 +33,15 @@ def parse_header(label: str) -> Header:
     """Return the parts of a header. In ``log10(L)`` and ``log(L / erg s-1)``, L is no unit."""
     text = plain_characters(plain_text(re.sub(r" #\d+$", "", label[:200])))
     name, unit = split_unit(_without_band(unicodedata.normalize("NFKC", text)))
-    if name.lower().replace("_", "") in _LOGS:
+    if name.lower().replace("_", "") in LOGS:
         inner, unit = split_unit(unit) if unit.endswith("]") else unit.partition("/")[::2]
         name += f" {inner}"
     bare, remark = split_unit(name.lower())
     name = bare if re.fullmatch(f"{_REMARK}|utc?|ab|vega", remark) else name.lower()
     name = re.sub(r"\+(ve)?$", " plus", re.sub(r"(?<=[\w ])-(ve)?$", " minus", name))
     has_unit = unit.lower() not in BLANKS and not re.fullmatch(_REMARK, unit.lower())
-    return Header(tuple(re.findall(r"(?:[^\W_]|[±%])+", name)), unit.strip() * has_unit)
+    words = tuple(re.findall(r"(?:[^\W_]|[±%])+", name))
+    return Header(words, "".join(words), unit.strip() * has_unit)
 
 
 def _without_band(text: str) -> str:
@@ -80,18 +72,10 @@ class Meaning(NamedTuple):
 
 
 class Vocabulary:
-    """The keys of each role's headers.
+    """Lists of keys by role. A key in a later list is used only if none in an earlier is there.
 
-    Parameters
-    ----------
-    names
-        Lists of keys by role. A key in a later list is used only if none in an earlier is there.
-    logs
-        The roles whose column may hold logarithms.
-    measured
-        The roles whose header may end in a bare unit, as ``flux_mJy`` does. By default, all.
-    fillers
-        A pattern for what may stand anywhere in a header without changing its meaning.
+    The roles in `logs` may be logarithms. Those `measured` (by default, all) may end in a bare
+    unit, as ``flux_mJy`` does. What matches `fillers` may stand anywhere in a header.
     """
 
     def __init__(
@@ -106,14 +90,14 @@ class Vocabulary:
         self._meanings = {
             log + key: (role, rank)
             for role, ranks in names.items()
-            for log in (("", *_LOGS) if role in logs else ("",))
+            for log in (("", *LOGS) if role in logs else ("",))
             for rank, keys in enumerate(ranks)
             for key in keys
         }
 
     def understand(self, label: str) -> Meaning:
         """Return what a header means."""
-        words, unit = parse_header(label)
+        words, _, unit = parse_header(label)
         if known := self._find(words):
             return Meaning(*known, unit)
         if unit or not words:

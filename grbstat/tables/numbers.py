@@ -69,7 +69,8 @@ def with_plain_numbers(
     columns: list[list[str]],
 ) -> tuple[list[list[str]], dict[tuple[int, int], str]]:
     """Rewrite typeset numbers. Also return those that lost a footnote mark, by row and column."""
-    result, marked = [], {}
+    result = []
+    marked: dict[tuple[int, int], str] = {}
     for index, column in enumerate(columns):
         if MARKUP.search("\n".join(column)):
             plain = [plain_number(cell) for cell in column]

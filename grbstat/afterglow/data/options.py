@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
@@ -11,6 +10,7 @@ import numpy as np
 
 from grbstat.afterglow.data.parsers.flags import YES_NO
 from grbstat.errors import InputError
+from grbstat.keys import require_known
 
 CUTS = ("t_min", "t_max", "bands", "exclude_bands", "exclude_times", "limits")
 _LISTS = ("columns", "bands", "exclude_bands", "t")
@@ -138,10 +138,7 @@ class ReadOptions(msgspec.Struct, frozen=True, kw_only=True):
     def checked(cls, given: Mapping[str, Any]) -> ReadOptions:
         """Return the options in a dict, or raise `InputError` naming the one at fault."""
         for name in given:
-            if name not in _TYPES:
-                close = difflib.get_close_matches(str(name).lower(), _TYPES, 1)
-                hint = f"Did you mean {close[0]}?" if close else f"They are {', '.join(_TYPES)}."
-                raise InputError(f"{name!r} is not an option for reading photometry. {hint}")
+            require_known(name, _TYPES, "reading option")
         options = cls(**{k: _checked(k, value) for k, value in given.items() if value is not None})
         if options.unabsorbed and options.xrt_ratio not in (None, 1):
             raise InputError("Give either xrt_ratio or unabsorbed=True for a file, not both.")

@@ -17,7 +17,8 @@ from grbstat.afterglow.studies.simulation import Simulator
 from grbstat.errors import InputError
 from grbstat.seeds import item_seed
 from grbstat.storage import as_path
-from grbstat.tables import read_cells, split_unit
+from grbstat.tables import read_cells
+from grbstat.tables.headers import parse_header
 from grbstat.units import factor
 
 MOST_BURSTS = 10_000
@@ -87,11 +88,11 @@ def _from_table(
     file = next((name for name in cells.frame if name.lower() == "file"), None)
     if file is None:
         raise InputError(f"{path} needs a column named file, and one for each true parameter.")
-    known = {_squeezed(name): name for name in described}
+    known = {parse_header(name).key: name for name in described}
     truths: dict[str, Any] = {}
     for column in cells.frame:
-        label, unit = split_unit(column.removesuffix(" #2"))
-        if name := known.get(_squeezed(label)):
+        _, key, unit = parse_header(column)
+        if name := known.get(key):
             if name in truths:
                 raise InputError(f"{path} has two columns for {name}.")
             truths[name] = cells.numbers(column) * _factor(unit, described[name], path)
@@ -102,10 +103,6 @@ def _from_table(
             raise cells.error(row, file, "expected a file that no other row names")
         bursts[name] = path.parent / name, {key: column[row] for key, column in truths.items()}
     return bursts
-
-
-def _squeezed(name: str) -> str:
-    return "".join(filter(str.isalnum, name.lower()))
 
 
 def _factor(unit: str, parameter: Parameter, path: Path) -> float:

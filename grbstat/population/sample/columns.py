@@ -13,16 +13,8 @@ import numpy as np
 from grbstat.arrays import Floats, Mask
 from grbstat.errors import InputError
 from grbstat.population.sample.quantities import UNITS
-from grbstat.tables import Cells, read_parts
-from grbstat.tables.headers import (
-    Vocabulary,
-    called,
-    chosen_column,
-    joined,
-    only_column,
-    parse_header,
-    seen,
-)
+from grbstat.tables import Cells, headers, read_parts
+from grbstat.tables.headers import joined, parse_header
 from grbstat.tables.numbers import BLANKS
 from grbstat.units import BAND, energy_range, factor
 
@@ -30,21 +22,16 @@ _NAMES = {
     "grb": joined("grb grbname grbid burst burstname name id object"),
     "z": joined("z redshift redshiftz redshiftcrosscheck zobs zspec specz"),
     "z_flag": joined("lz zflag flagz"),
-    "z_above": ["zabove"],
-    "z_below": ["zbelow"],
+    **{own: joined(own) for own in ("z_above", "z_below", "z_out_of_fold", "reason", "uvot_band")},
     "z_max": joined("zmax maxz"),
     "z_pred": joined("zpred predictedz predictedredshift"),
-    "z_out_of_fold": ["zoutoffold"],
-    "reason": ["reason"],
-    "uvot_band": ["uvotband"],
     "flux": joined("f fa fbest fbol") + joined("_ plateau energy peakenergy bolometric", "flux"),
     "peak_flux": ["peakflux"],  # only its unit tells which kind
     "luminosity": joined("l lum luminosity liso lp lpeak peakluminosity la lx lbol"),
     "photon_flux": [*joined("_ bat", "_ 1sec", "_ peak", "ph photon", "flux"), "photonpeakflux"],
     "fluence": joined("fluence batfluence sbat"),
     "e_iso": joined("eiso egammaiso eγiso"),
-    "flux_limit": joined("flux f", "limit lim")
-    + joined("limitingflux fluxthreshold fluencelimit plim"),
+    "flux_limit": joined("flux f fluence p", "limit lim") + joined("limitingflux fluxthreshold"),
     "beta": joined("beta β spectralindex"),
     "photon_index": joined("_ bat", "photonindex"),
     "alpha": joined("_ band", "alpha α"),
@@ -59,11 +46,12 @@ _NAMES = {
 #: The peak photon flux in grbstat's own redshift catalogues.
 OWN_PHOTON_FLUX = "log10_peak_flux"
 _POSITIVE = (*UNITS, "flux_limit", "weight", "rate")
-_VOCABULARY = Vocabulary(
+_VOCABULARY = headers.Vocabulary(
     {role: [keys] for role, keys in _NAMES.items()},
     logs=(*_POSITIVE, "peak_flux"),
     measured=("t90", "e_peak", "e_peak_rest"),
 )
+_LOGS = (*headers.LOGS, "fbest")  # the plateau catalogues' name for log10 F_a
 _ERROR = re.compile(r"(?<=[\d.])(?:±[\d.eE+-]+|\+[\d.eE+-]+-[\d.eE+-]+)$")
 
 
@@ -99,14 +87,14 @@ class Columns:
         telling = set(wanted) - {"band", "reason", "weight"}
 
         def is_header(names: list[str]) -> bool:
-            is_named = any(called(names, header) for header in named.values())
+            is_named = any(headers.called(names, header) for header in named.values())
             return is_named or not telling.isdisjoint(map(_role, names))
 
         parts = read_parts(source, is_header=is_header, **options)
         tables = [cls(cells, {}, units, ignored) for cells in parts]
         for columns, (role, header) in product(tables, named.items()):
             quantity = role.removeprefix("log10_")
-            header = str(chosen_column(columns.cells, role, header))
+            header = str(headers.chosen_column(columns.cells, role, header))
             is_own = header.startswith("log10_")
             columns.found[quantity] = header, role != quantity or (is_own and quantity in _POSITIVE)
         return tables
@@ -119,10 +107,9 @@ class Columns:
             if role == "grb":  # names change no number, so two columns of them need no decision
                 matches = sorted(matches, key=lambda header: "grb" not in header.lower())[:1]
             if matches:
-                header = only_column(self.cells, role, matches, f"Name one, {how_to_name(role)}")
-                name = parse_header(header)
-                # Fbest is the plateau catalogues' name for log10 F_a.
-                self.found[role] = header, name.is_log or name.key == "fbest"
+                remedy = f"Name one, {how_to_name(role)}"
+                header = headers.only_column(self.cells, role, matches, remedy)
+                self.found[role] = header, parse_header(header).key.startswith(_LOGS)
         return role in self.found
 
     def header(self, role: str) -> str:
@@ -181,7 +168,7 @@ class Columns:
 
     def lacks(self, what: str) -> InputError:
         """Return the error for a table without `what`."""
-        return InputError(f"{self.cells.name} needs {what}. {seen(self.cells)}.")
+        return InputError(f"{self.cells.name} needs {what}. {headers.seen(self.cells)}.")
 
 
 def how_to_name(role: str) -> str:
