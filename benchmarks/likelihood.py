@@ -61,6 +61,7 @@ def vegas_model(jet: afterglow.Jet, draw: dict[str, float]) -> Any:
         vegas.ISM(draw["n_0"]),
         vegas.Observer(DISTANCE, Z, min(draw["theta_obs"], math.pi / 2)),
         *shocks,
+        radiative_fireball=False,
     )
 
 

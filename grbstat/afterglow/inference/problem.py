@@ -18,7 +18,13 @@ from grbstat.afterglow.data import Photometry, read
 from grbstat.afterglow.data.parsers.positions import read_astrometry
 from grbstat.afterglow.inference.binning import Scatter, binned
 from grbstat.afterglow.inference.gp.general import GeorgeProcess
-from grbstat.afterglow.inference.gp.kernels import KERNELS, BandKernel, Kernel, find_kernel
+from grbstat.afterglow.inference.gp.kernels import (
+    KERNELS,
+    BandKernel,
+    Kernel,
+    find_kernel,
+    raised_floors,
+)
 from grbstat.afterglow.inference.gp.points import DETECTION_SIGMA, Points, is_faint
 from grbstat.afterglow.inference.likelihood import Likelihood
 from grbstat.afterglow.inference.mean import Mean
@@ -139,6 +145,8 @@ class Problem:
         if count := np.count_nonzero(self.outliers):
             self._note(f"Lone outliers, whose errors were widened: {count}.")
         hyperparameters = find_kernel(kernel).parameters(dict.fromkeys(self.points.regimes))
+        if isinstance(self.kernel, BandKernel):
+            hyperparameters = raised_floors(hyperparameters, self.whole.variances)
         if not self.kernel:  # one set of priors serves both likelihoods
             chosen = {name: value for name, value in chosen.items() if name not in hyperparameters}
         self.parameters = Parameters.of(self.whole, chosen, hyperparameters if self.kernel else {})

@@ -85,6 +85,11 @@ class Component(ABC):
         return ()
 
     @property
+    def variances(self) -> Mapping[str, float]:
+        """Its own errors [dex²] in each regime, which raise the Gaussian process's floors."""
+        return {}
+
+    @property
     def derived(self) -> Mapping[str, Parameter]:
         """The quantities that `derive` gives."""
         return {}
@@ -295,6 +300,10 @@ class Sum(Component):
     @property
     def constraints(self) -> tuple[Constraint, ...]:
         return tuple(each for part in self.parts for each in part.constraints)
+
+    @property
+    def variances(self) -> dict[str, float]:
+        return dict(sorted(each for part in self.parts for each in part.variances.items()))
 
     @property
     def derived(self) -> dict[str, Parameter]:

@@ -145,6 +145,16 @@ class BandKernel:
         return reduce(add, (max(values[name], 1e-300) * term for name, term in terms.items()))
 
 
+def raised_floors(described: dict[str, Parameter], by: Mapping[str, float]) -> dict[str, Parameter]:
+    """Return hyperparameters with a model's `variances` added to the least A of each regime."""
+    raised = {}
+    for regime, variance in by.items():
+        if (own := described.get(f"gp_amplitude_{regime}")) is not None:
+            prior = LogUniform(own.prior.low + variance, own.prior.high)
+            raised[own.name] = replace(own, prior=prior)
+    return described | raised
+
+
 def shared_features(log10_t: Floats, span: tuple[float, float]) -> Floats:
     """Return seven overlapping bumps in log time, scaled so that their squares sum to one.
 

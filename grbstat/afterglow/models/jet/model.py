@@ -175,6 +175,11 @@ class Jet(Component):
         return (budget,) * (self.physics == "full") + (parameters.IN_ORDER,) * self.injection
 
     @property
+    def variances(self) -> dict[str, float]:
+        # Compton cooling errs by about 0.06 dex, and mostly acts above the optical.
+        return {"optical": 1e-3, "xray": 4e-3} if self.compton else {}
+
+    @property
     def reparametrisations(self) -> tuple[Reparametrisation, ...]:
         if self.reverse_shock:
             return self._both_shocks.reparametrisations

@@ -198,3 +198,10 @@ def test_a_fit_keeps_to_the_energy_that_there_is(p, eps_e_bar, eps_b, is_allowed
     for physics, wanted in (("full", is_allowed), ("boxfit", True)):
         problem = Problem(data, Jet(1.0, physics=physics), "chi2")
         assert np.isfinite(problem.log_likelihood([values[n] for n in problem.names])) == wanted
+
+
+@pytest.mark.parametrize(("physics", "floor"), [("full", 0.005), ("boxfit", 0.001)])
+def test_the_process_allows_for_the_errors_of_compton_cooling(physics, floor):
+    data = Photometry(pd.DataFrame({"t": [1e4, 1e5], "nu": 1e18, "flux": 1.0, "flux_err": 0.1}))
+    prior = Problem(data, Jet(1.0, physics=physics)).priors["gp_amplitude_xray"]
+    assert prior.low == pytest.approx(floor)
