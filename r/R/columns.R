@@ -83,14 +83,17 @@ header_factor <- function(header, column) {
   header <- sub("log_?(10)?\\s*\\([^()/]*/([^()]*)\\)", "[\\2]", header)
   header <- sub("log_?(10)?\\s*\\(([^()]*)\\)", "\\2", header)
   groups <- regmatches(header, gregexpr("\\[[^]]*\\]|\\([^)]*\\)", header))[[1]]
-  groups <- grep("kev|^.(bat|xrt|uvot|dex).$", groups, invert = TRUE, value = TRUE)
+  band <- "(\\b(in|at) )?(?<![\\d.e^+-])([\\d.]+ ?(kev)? ?(-+|\u2013|to) ?)?[\\d.]+ ?kev"
+  groups <- gsub(band, "", groups, perl = TRUE)
+  groups <- grep("^.\\W*(bat|xrt|uvot|dex)?\\W*.$", groups, invert = TRUE, value = TRUE)
   if (!length(groups)) {
     return(NA_real_)
   }
-  unit <- groups[length(groups)]
+  unit <- gsub("10(?=[\u207b\u00b9\u00b2])", "10^", groups[length(groups)], perl = TRUE)
+  unit <- chartr("\u207b\u00b9\u00b2\u00b3\u2070\u2074-\u2079", "-12304-9", unit)
   power <- "(10\\s*(\\^|\\*\\*)\\{?|1e|10(?=[+-]))([+-]?\\d+)"
   exponent <- regmatches(unit, regexec(power, unit, perl = TRUE))[[1]][4]
-  rest <- gsub("[^a-z0-9]", "", chartr("\u00b2\u00b9", "21", sub(power, "", unit, perl = TRUE)))
+  rest <- gsub("[^a-z0-9]", "", sub(power, "", unit, perl = TRUE))
   if (!grepl(paste0("^(", column$unit_pattern, "|)$"), rest)) {
     stop_input(column$name, " must be given in ", column$unit, ", not ", unit, ". Convert it.")
   }

@@ -42,10 +42,9 @@ def test_ranks_logarithms_and_bare_units():
         ("FLUENCE [1E-6 ERGS/CM2]", 2, "fluence", "log10_fluence", 2e-6),
         ("Fluence ($10^{-6}$ erg cm$^{-2}$)", 2, "fluence", "log10_fluence", 2e-6),
         ("fluence [10-6erg/cm2]", 2, "fluence", "log10_fluence", 2e-6),
-        pytest.param(
-            *("Fluence (1e-6 erg/cm2, 15-150 keV)", 2, "fluence", "log10_fluence", 2e-6),
-            marks=pytest.mark.xfail(strict=True, reason="R drops a unit in a band's brackets"),
-        ),
+        ("Fluence (1e-6 erg/cm2, 15-150 keV)", 2, "fluence", "log10_fluence", 2e-6),
+        ("Fluence [15–150 keV; 10^-6 erg/cm2]", 2, "fluence", "log10_fluence", 2e-6),
+        ("Fluence (10⁻⁶ erg cm⁻²)", 2, "fluence", "log10_fluence", 2e-6),
         ("log10(fluence / erg cm-2)", -6, "fluence", "log10_fluence", 1e-6),
         ("Peak photon flux (photons cm-2 s-1)", 3, "photon_flux", "log10_peak_flux", 3),
         ("Fbest", -11, "flux", "log10_Fa", 1e-11),
