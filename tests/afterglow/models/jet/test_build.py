@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from grbstat.afterglow.models.frame import Frame
-from grbstat.afterglow.models.jet import build, table
+from grbstat.afterglow.models.jet import archive, build, table
 from grbstat.afterglow.models.jet.grid import TIMES
 from grbstat.afterglow.models.jet.radiation import scales
 from grbstat.afterglow.models.nodes import Nodes
@@ -36,3 +36,19 @@ def test_shipped_tables_are_up_to_date(rebuilt, medium, k, structure, burst):
     table.steps(medium, structure, nodes, values, fresh, rebuilt)[0]()
     table.steps(medium, structure, nodes, values, shipped)[0]()
     np.testing.assert_allclose(shipped, fresh, atol=0.005)
+
+
+@pytest.mark.parametrize("medium", ["ism", "wind"])
+@pytest.mark.parametrize(
+    ("structure", "part"),
+    [("tophat", "_state"), ("gaussian", "_state"), ("powerlaw", "_state"), ("powerlaw", "")],
+)
+def test_the_other_tables_are_up_to_date(rebuilt, medium, structure, part):
+    """The spline's value at a node is the mean of three coefficients, weighted 1 : 4 : 1."""
+    found = []
+    for folder in (rebuilt, archive.FOLDER):
+        values = archive.read(medium, structure, folder, part)
+        while values.ndim > 2:
+            values = np.tensordot([1, 4, 1], values[:3], 1) / 6
+        found.append((values[:-2] + 4 * values[1:-1] + values[2:])[:, :4] / 6)
+    np.testing.assert_allclose(found[0][2:-2], found[1][::4][2:-2], atol=0.05)

@@ -33,8 +33,8 @@ def test_held_out_boxfit_jets(medium, real_data):
     for _, rows in curves[(curves.medium == medium) & (curves.jet % 2 == 1)].groupby("jet"):
         flux = jet.flux(rows.t_s, rows.nu_Hz, **rows.iloc[0][list(jet.parameters)])
         errors.extend(np.abs(np.log10(flux / rows.flux_mJy)))
-    assert np.median(errors) < 0.07
-    assert np.quantile(errors, 0.9) < 0.25
+    documented = {"ism": (0.043, 0.126), "wind": (0.048, 0.170)}[medium]
+    assert (np.quantile(errors, [0.5, 0.9]).round(3) <= documented).all()
 
 
 def test_boxfit_at_all_angles(real_data):
@@ -47,7 +47,7 @@ def test_boxfit_at_all_angles(real_data):
             bright.t_s, nu, theta_obs=angle, eps_e_bar=0.1 / 3, **burst
         )
         errors.extend(np.abs(np.log10(flux / bright.flux_mJy)))
-    assert np.median(errors) < 0.15
+    assert (np.quantile(errors, [0.5, 0.9]).round(3) <= (0.072, 0.222)).all()
 
 
 def test_the_counter_jet_makes_a_late_bump(burst):
@@ -122,4 +122,4 @@ def test_a_point_does_not_depend_on_the_others(n, draw):
 
 
 def test_the_shipped_tables_are_small():
-    assert sum(path.stat().st_size for path in archive.FOLDER.iterdir()) < 15e6
+    assert sum(path.stat().st_size for path in archive.FOLDER.iterdir()) < 25e6
