@@ -35,7 +35,8 @@ from grbstat.arrays import Floats
 #: the observer is within the beam of a coasting shock.
 TIME, PLACE, SHARE, _SUPPLIED, COASTING = range(5)
 N_COURSE = 5
-_ITERATIONS = 4
+#: Injection takes one more.
+_ITERATIONS = 3
 #: Room for one clock's nodes in time.
 _RUN = 64
 
@@ -45,8 +46,8 @@ _RUN = 64
 #: constant and a factor on δ/Γ: for its squared speed, for its lag, and for the lag's change with
 #: log2(1 + index).
 TUNING = {
-    "ism": (0.09, 0.43, -0.04, 0.97, -0.5, -0.16, 0.39, 1.24, 0.46, 0.19),
-    "wind": (0.26, 0.11, 0.31, 1.36, -0.45, -0.61, 2.37, -0.5, 0.54, 0.12),
+    "ism": (0.05, 0.42, 0.03, 0.13, -0.44, -0.22, 0.66, 0.68, 0.41, 0.44),
+    "wind": (0.25, 0.11, 0.34, 1.31, -0.51, -0.52, 2.18, -0.12, 0.76, -0.28),
 }
 _SPEED, _LAG, _LAG_PER_INDEX = 4, 6, 8
 
@@ -67,6 +68,15 @@ def _read(run: Pointer, cell: Lanes, place: Lanes) -> tuple[Lanes, Lanes]:
     before = pick(run, cell)
     slope = pick(at(run, 1), cell) - before
     return before + slope * (place - cell), slope
+
+
+@fused
+def _first_below(run: Pointer, n_times: int, value: float) -> float:
+    """Return the place where a falling clock first has this value, in the table or before it."""
+    i = 0
+    while i < n_times - 2 and run[i + 1] > value:
+        i += 1
+    return i + (run[i] - value) / max(run[i] - run[i + 1], 0.1)
 
 
 @fused
@@ -122,7 +132,14 @@ def follow(
     stop, span = log2(burst[T_STOP]) - time, log2(burst[T_STOP] / burst[T_START])
     later = tuning[_LAG] + log2(1.0 + index) * tuning[_LAG_PER_INDEX] - stop
     later_in_beam = tuning[_LAG + 1] + log2(1.0 + index) * tuning[_LAG_PER_INDEX + 1]
-    for _ in range(_ITERATIONS):
+    if coasts:
+        # Newton's method needs a close start. While it coasts, a shock stays at one scaled time.
+        stuck = _first_below(work, n_times, fastest - tuning[_SPEED])
+        for j in range(0, n, WIDTH):
+            place = load(course, PLACE * n + j)
+            store(course, SHARE * n + j, min(place - stuck, 0.0) * (1.0 / (density * length)))
+            store(course, PLACE * n + j, max(place, stuck))
+    for _ in range(_ITERATIONS + (index > 0.0)):
         for j in range(0, n, WIDTH):
             place, share = load(course, PLACE * n + j), load(course, SHARE * n + j)
             supplied, old = load(course, _SUPPLIED * n + j), share

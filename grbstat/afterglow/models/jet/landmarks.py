@@ -50,10 +50,12 @@ def log2_breaks(features: Floats, p: float) -> Floats:
 
 
 @compiled
-def _observed_when(burst: Floats, speed: float, medium: Medium) -> float:
-    """Return the last rest-frame time R / 4Γ²c at which a Blandford-McKee Γ has this value."""
+def _observed_when(burst: Floats, speed: float, divisor: float, medium: Medium) -> float:
+    """Return the last rest-frame time R / (divisor Γ²c) at which a Blandford-McKee Γ = `speed`."""
     length = 1.0 / (3.0 - medium.k)
-    final = scales(burst, medium.k)[0] + math.log2(inlined_time_of(speed, medium) / (4 * speed**2))
+    final = scales(burst, medium.k)[0] + math.log2(
+        inlined_time_of(speed, medium) / (divisor * speed**2)
+    )
     # With the energy supplied by then, that time is earlier by a factor (t / t_stop)^power.
     power, time = length * burst[INDEX], math.log2(burst[T_STOP])
     if final < time:
@@ -65,13 +67,13 @@ def _observed_when(burst: Floats, speed: float, medium: Medium) -> float:
 def break_times(bursts: Floats, medium: Medium) -> tuple[Floats, Floats]:
     """Return the rest-frame times of the deceleration and of the jet break, for each burst.
 
-    They are when a Blandford-McKee Γ falls to Γ_0 and to 1 / (θ_0 + θ_obs). A jet whose edge is in
-    view from the start breaks as it decelerates.
+    They are R / 2Γ²c where a Blandford-McKee Γ falls to Γ_0, and R / 4Γ²c where it falls to
+    1 / (θ_0 + θ_obs). A jet whose edge is in view from the start breaks as it decelerates.
     """
     slowing, breaking = np.zeros(len(bursts)), np.empty(len(bursts))
     for i, burst in enumerate(bursts):
         if burst[GAMMA_0] < math.inf:
-            slowing[i] = _observed_when(burst, burst[GAMMA_0], medium)
+            slowing[i] = _observed_when(burst, burst[GAMMA_0], 2.0, medium)
         speed = 1.0 / (burst[THETA_0] + viewing_angle(burst[THETA_OBS]))
-        breaking[i] = max(_observed_when(burst, speed, medium), slowing[i])
+        breaking[i] = max(_observed_when(burst, speed, 4.0, medium), slowing[i])
     return slowing, breaking

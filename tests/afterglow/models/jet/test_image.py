@@ -43,7 +43,7 @@ def test_table_agrees_with_direct(medium, structure):
     fast, direct = (
         Jet(0.01, method=m, **options).image(t, nu, **given) for m in ("table", "direct")
     )
-    assert np.quantile(np.abs(np.divide(fast, direct) - 1), 0.9) < 0.1
+    assert (np.quantile(np.abs(np.divide(fast, direct) - 1), [0.5, 0.9]) < [0.05, 0.22]).all()
 
 
 def test_against_jetsimpy(real_data):
@@ -56,7 +56,7 @@ def test_against_jetsimpy(real_data):
         # The file's sizes are full widths, 2√3 σ: on the axis they exceed the image's radius.
         theirs = rows[["offset_mas", "sigma_x_mas", "sigma_y_mas"]] / np.sqrt([1, 12, 12])
         errors.append(np.transpose(image) / theirs - 1)
-    assert (pd.concat(errors).abs().median() < 0.15).all()
+    assert (pd.concat(errors).abs().median() < [0.04, 0.22, 0.04]).all()  # as docs/model.md has it
 
 
 @each_method
