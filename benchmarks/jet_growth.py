@@ -66,8 +66,7 @@ def calibrate(medium: str) -> None:
     def residuals(tuning: np.ndarray) -> np.ndarray:
         for structure in structures:
             constants(medium, structure, FOLDER)[-1][-len(tuning) :] = tuning
-        # Most bursts are seen from inside the cone.
-        misses = [(fast(x) - direct) * (1 + 2 * (v == VIEWS[0])) for v, fast, x, direct, _ in data]
+        misses = [fast(values) - direct for _, fast, values, direct, _ in data]
         return np.concatenate([*misses, 0.15 * tuning])
 
     def slopes(tuning: np.ndarray) -> np.ndarray:  # The steps must outgrow single precision.

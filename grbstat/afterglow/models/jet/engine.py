@@ -23,17 +23,17 @@ NEUTRAL = (math.inf, 1.0, 1.0, 0.0, 0.0)
 
 
 class Engine(NamedTuple):
-    """`coasting_lorentz`, and the scaled times between which the supply grows as T**index."""
+    """`coasting_lorentz`, and the scaled times between which the supply grows as T**power."""
 
     lorentz: float = math.inf
     start: float = 1.0
     stop: float = 1.0
-    index: float = 0.0
+    power: float = 0.0
 
     @property
     def first_share(self) -> float:
         """The share of the energy that is there from the beginning."""
-        return (self.start / self.stop) ** self.index
+        return (self.start / self.stop) ** self.power
 
 
 #: All the energy goes to the shock at once.
@@ -66,7 +66,7 @@ def shocked_share(
     On the axis the shocked gas has `energy` per unit mass, and would `gain` so much from a share
     of 1. Ejecta that are slower than the shock give it nothing.
     """
-    supplied = (min(max(time, engine.start), engine.stop) / engine.stop) ** engine.index
+    supplied = (min(max(time, engine.start), engine.stop) / engine.stop) ** engine.power
     mass = supplied / (engine.lorentz - 1.0)
     more = 0.0
     for _ in range(4):  # Newton's method; Γ − 1 goes as a power of the energy between ½ and 1.

@@ -63,7 +63,7 @@ def test_injection_closure(method, medium, segment):
 @pytest.mark.parametrize("structure", ["tophat", "gaussian", "powerlaw"])
 @pytest.mark.parametrize("theta_0", [0.02, 0.3])
 def test_shock_and_ejecta_hold_all_that_was_supplied(medium, structure, theta_0):
-    engine = Engine(lorentz=80.0, start=1e-8, stop=1e-6, index=0.7)
+    engine = Engine(lorentz=80.0, start=1e-8, stop=1e-6, power=0.7)
     blast = solve(MEDIA[medium], structure, theta_0, engine=engine, slope=4.0)
     theta = np.linspace(0, np.pi / 2, 400_001)
     square = (theta / theta_0) ** 2
