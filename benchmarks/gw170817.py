@@ -41,7 +41,9 @@ def main() -> None:
     ):
         data = afterglow.read("gw170817", limits=limits)
         for structure in ("gaussian", "tophat"):
-            jet = afterglow.Jet(data.z, structure=structure, distance=40.7 * u.Mpc)
+            jet = afterglow.Jet(
+                data.z, structure=structure, distance=40.7 * u.Mpc, physics="boxfit"
+            )
             fit = afterglow.fit(
                 data,
                 jet,
@@ -49,6 +51,7 @@ def main() -> None:
                     "n_0": afterglow.LogUniform(1e-6, 1e3),
                     "theta_obs": afterglow.Sine(0, np.pi / 2),
                 },
+                astrometry=False,
                 seed=1,
                 progress=False,
                 **options,
