@@ -48,6 +48,7 @@ def test_the_other_tables_are_up_to_date(rebuilt, medium, structure, part):
     found = []
     for folder in (rebuilt, archive.FOLDER):
         values = archive.read(medium, structure, folder, part)
+        values = np.flip(values, axis=-3)  # Only the last view is the same on every grid.
         while values.ndim > 2:
             values = np.tensordot([1, 4, 1], values[:3], 1) / 6
         found.append((values[:-2] + 4 * values[1:-1] + values[2:])[:, :4] / 6)
