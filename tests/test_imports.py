@@ -10,7 +10,13 @@ ROOT = Path(__file__).resolve().parents[1]
 SUB_PACKAGES = ("afterglow", "redshift", "population")
 #: A module may import from its own layer and from those before it.
 LAYERS = {
-    "afterglow": [["compiled"], ["data", "models"], ["inference"], ["results"], ["studies"]],
+    "afterglow": [
+        ["compiled"],
+        ["data", "models"],
+        ["inference", "photoz"],
+        ["results"],
+        ["studies"],
+    ],
     "population": [["sample"], ["estimators"], ["results"]],
 }
 

@@ -13,6 +13,7 @@ from .models.priors import LogUniform as LogUniform
 from .models.priors import Normal as Normal
 from .models.priors import Sine as Sine
 from .models.priors import Uniform as Uniform
+from .photoz.estimate import photometric_redshift as photometric_redshift
 from .results.comparison import compare as compare
 from .results.fit import Fit as Fit
 from .results.fit import load as load

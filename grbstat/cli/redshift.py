@@ -7,6 +7,8 @@ from typing import Any
 
 import click
 
+from grbstat.cli.estimate import estimate
+
 
 def _options(*decorators: Callable[[Any], Any]) -> Callable[[Any], Any]:
     def apply(command: Any) -> Any:
@@ -62,14 +64,15 @@ def _read(options: dict[str, Any]) -> Any:
     return read(options.pop("catalog"), **how)
 
 
-@click.group()
+@click.group(commands=[estimate])
 def redshift() -> None:
-    """Estimate redshifts of long bursts, with R.
+    """Estimate redshifts, from features with R and from an afterglow's colours.
 
     A CATALOG is a table, or a data set: optical, xray, generalization or swift.
 
     \b
-    Example:
+    Examples:
+      grbstat redshift estimate --set T90=45 --photometry mags.csv
       grbstat redshift train xray --out model.json
       grbstat redshift predict model.json generalization --out redshifts.csv
     """

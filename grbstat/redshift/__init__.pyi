@@ -2,6 +2,7 @@ from . import paper as paper
 from . import plots as plots
 from .catalog import read as read
 from .catalog import simulate as simulate
+from .estimation import estimate as estimate
 from .model import Model as Model
 from .model import load as load
 from .model import train as train

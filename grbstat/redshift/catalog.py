@@ -95,7 +95,7 @@ def _parts(source: Source, **options: Any) -> list[pd.DataFrame]:
         source = fetch(DATA_SETS[source])
     elif isinstance(source, str | PathLike) and not as_path(source).exists():
         raise InputError(f"{source} is neither a file nor a data set ({', '.join(DATA_SETS)}).")
-    return [_frame(cells) for cells in read_parts(source, is_header=_is_header, **options)]
+    return [_frame(cells) for cells in read_parts(source, is_header=is_header, **options)]
 
 
 def _frame(cells: Cells) -> pd.DataFrame:
@@ -120,5 +120,6 @@ def _is_data_set(source: Source) -> bool:
     return isinstance(source, str) and source in DATA_SETS
 
 
-def _is_header(names: list[str]) -> bool:
+def is_header(names: list[str]) -> bool:
+    """Tell whether any of these names is that of a known column."""
     return bool(call("count_known_headers", headers=names))

@@ -35,12 +35,16 @@ plain_density <- function(model, catalog, z) {
 #' @export
 training_density <- function(model, z) {
   check_grid(z)
+  drop(redshift_density(training_distribution(model), z))
+}
+
+training_distribution <- function(model, z_max = model$calibration$z_max) {
   y <- to_log(model$z)
   calibration <- list(
-    scatter = stats::sd(y), slope = 0, center = 0, z_max = model$calibration$z_max,
+    scatter = stats::sd(y), slope = 0, center = 0, z_max = z_max,
     scores = smooth_scores(y / stats::sd(y))
   )
-  drop(redshift_density(predictive_distribution(calibration, mean(y), 0), z))
+  predictive_distribution(calibration, mean(y), 0)
 }
 
 check_grid <- function(z) {

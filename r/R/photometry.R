@@ -34,6 +34,15 @@ uvot_in_photometry <- function(catalog) {
   yes
 }
 
+# A model that learnt with uvot_band is overconfident without it, and could then overrule a clear
+# Lyman break. So half of such a burst's distribution is that of the training bursts.
+hedged <- function(distribution, training) {
+  force(distribution)
+  list(between = function(low, high) {
+    (distribution$between(low, high) + training$between(low, high)) / 2
+  })
+}
+
 # The product of one burst's predictive distribution and the likelihood of its colours, with the
 # functions of `predictive_distribution()`. Under the reference prior the likelihood in y is the
 # draws' own density: equal shares, each spread evenly between two neighbouring draws.

@@ -92,10 +92,13 @@ predict_bursts <- function(model, catalog) {
   no_better <- no_better_than_mean(model, to_log(table[, is_draw, drop = FALSE])) |
     bursts$group %in% unpredictable_groups(model)
   colours <- photometry_draws(catalog)
+  left_out <- uvot_in_photometry(catalog) & "uvot_band" %in% model$features
+  if (any(left_out)) training <- training_distribution(model, 1.01 * reference_range[2])
   for (i in which(lengths(colours) > 0)) {
     calibration <- group_calibration(model, bursts$group[i])
     calibration$z_max <- max(calibration$z_max, 1.01 * reference_range[2])
     features <- predictive_distribution(calibration, bursts$mean[i], bursts$variance[i])
+    if (left_out[i]) features <- hedged(features, training)
     joint <- with_photometry(features, colours[[i]])
     table[i, ] <- describe_distribution(joint, joint$mean)
   }

@@ -12,13 +12,16 @@ import pandas as pd
 
 from grbstat.afterglow.data.bands import band_names, find_band
 from grbstat.afterglow.data.notes import Notes
+from grbstat.afterglow.data.passbands import quadrature
 from grbstat.afterglow.models.dust import X_RAY_EDGE
+from grbstat.afterglow.models.hydrogen import LYMAN_ALPHA
 from grbstat.arrays import Mask
 from grbstat.errors import InputError
 from grbstat.quantities import is_real, parse_quantity, seconds
 from grbstat.units import LIGHT_SPEED
 
-LYMAN_ALPHA = LIGHT_SPEED / 1215.67e-10  # Hz
+#: A filter straddles Lyman α if this share of its response is still redward of it.
+_STRADDLING = 0.1
 _WINDOW = re.compile(r"(.+?)\s*\.\.\s*(.+?)(?:\s+in\s+(.+))?")
 
 
@@ -105,11 +108,15 @@ def rows_in_bands(table: pd.DataFrame, bands: list[Any]) -> Mask:
 
 
 def outside_lyman_forest(table: pd.DataFrame, z: float, notes: Notes) -> Mask:
-    """Return the rows that hydrogen between the burst and us does not absorb."""
+    """Return the rows redward of Lyman α, those in a filter that straddles it, and X-rays."""
     if not is_real(z) or not 0 <= z < math.inf:
         raise InputError(f"The redshift must be a number from 0 up, not {z!r}.")
-    nu = table["nu"].to_numpy()
-    inside = (nu * (1 + z) > LYMAN_ALPHA) & (nu < X_RAY_EDGE)
+    nu, line = table["nu"].to_numpy(), LYMAN_ALPHA * (1 + z)
+    inside = (1e10 * LIGHT_SPEED / nu < line) & (nu < X_RAY_EDGE)
+    for name in set(table.loc[inside, "filter"]) - {""}:
+        wavelength, weight = quadrature(name)
+        if weight[wavelength > line].sum() >= _STRADDLING:
+            inside &= (table["filter"] != name).to_numpy()
     bands = ", ".join(band_names(table[inside]))
     notes.count(inside, f"left out as blueward of Lyman α at z = {z:g} ({bands})")
     return ~inside

@@ -31,6 +31,7 @@ from grbstat.afterglow.inference.mean import Mean
 from grbstat.afterglow.inference.motion import Motion, imaged
 from grbstat.afterglow.inference.outliers import screened
 from grbstat.afterglow.inference.parameters import Parameters
+from grbstat.afterglow.models.absorption import needed_hydrogen
 from grbstat.afterglow.models.component import Component, Sum, record
 from grbstat.afterglow.models.galaxy import HOST_DUST, HostDust, HostLight
 from grbstat.afterglow.models.host import Host
@@ -58,7 +59,8 @@ class Problem:
         By name, in place of the defaults: a prior, a SciPy distribution, a number that fixes the
         parameter, or the name of another parameter, which ties the two.
     host
-        The host galaxy's dust and light. The default is what a named data set comes with.
+        The host galaxy's dust and light. The default is what a named data set comes with, or
+        else none. Where a fitted redshift could put a band in the Lyman forest, A_V is fitted.
     astrometry
         Positions and sizes of the jet's image: anything that `read_astrometry` takes. The default
         is what the data come with, and False leaves that out.
@@ -68,7 +70,9 @@ class Problem:
         False drops limits and negative fluxes and takes the logarithm of all the rest, as the
         paper does. That biases a fit.
     lyman_cut
-        False keeps the bands blueward of Lyman α, whose absorption is not modelled.
+        At a known redshift, bands blueward of Lyman α are left out, and `models.Hydrogen` dims the
+        filters that straddle it. With a fitted one it dims them all, and none is left out. False
+        keeps every band, and does not model the absorption.
     screen_outliers
         False keeps the stated error of a lone row that its neighbours contradict.
     binning
@@ -86,7 +90,7 @@ class Problem:
         For each of its rows, log10 of a lone outlier's flux over its neighbours', or else 0. Its
         error is widened by as much.
     whole
-        The model with the host's dust and light.
+        The model with hydrogen, and the host's dust and light.
     parameters
         The description of every parameter, with its prior, value or tie.
     """
@@ -118,7 +122,10 @@ class Problem:
         self.likelihood, self._limits, frame = likelihood, limits, model.frame
         self.kernel = find_kernel(kernel) if likelihood == "gp" else None
         z = None if frame.z is None else float(frame.redshifts[-1])
-        self.data = _as_fitted(data, z if lyman_cut else None, limits)
+        self.data = _as_fitted(data, z if lyman_cut and not frame.is_fitted else None, limits)
+        self._hydrogen = needed_hydrogen(model, self.data.table) if lyman_cut else []
+        if self._hydrogen:
+            self._note("Absorption by the IGM and the host's hydrogen is in the model.")
         if (
             data.z
             and z is not None
@@ -128,7 +135,8 @@ class Problem:
             if note not in data.notes:
                 warnings.warn(note, stacklevel=2)
                 self._note(note)
-        self.host = host or self.data.host or Host()
+        could_mimic_break = frame.is_fitted and self._hydrogen
+        self.host = host or self.data.host or Host(A_V="fit" if could_mimic_break else 0.0)
         most = MOST_POINTS_FOR_GEORGE if isinstance(self.kernel, Kernel) else MOST_POINTS
         if len(self.data) > most:
             raise InputError(
@@ -137,7 +145,7 @@ class Problem:
 
         chosen = dict(priors or {})
         self.model = model.suited_to(self.data.table)
-        self.whole = Sum([self.model, *self._host_parts(chosen)])
+        self.whole = Sum([self.model, *self._hydrogen, *self._host_parts(chosen)])
         self.points = Points.of(self.data.table, faint := is_faint(self.data.table) & limits)
         self._screen, self.outliers = screen_outliers, np.zeros(len(self.data))
         if screen_outliers:
@@ -187,7 +195,7 @@ class Problem:
             host=host,
             kernel=kernel or settings["kernel"],
             limits=settings["limits"],
-            lyman_cut=False,
+            lyman_cut=settings.get("hydrogen", False),
             screen_outliers=settings.get("screen_outliers", False),
             binning=settings.get("binning", False),
         )
@@ -256,6 +264,7 @@ class Problem:
             "tied": self.parameters.tied,
             "host_law": self.host.law,
             "host_bands": [self.data.find_band(band) for band in self.host.flux],
+            **({"hydrogen": True} if self._hydrogen else {}),
             "limits": self._limits,
             "screen_outliers": self._screen,
             "binning": self._binning,

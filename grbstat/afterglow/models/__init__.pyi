@@ -1,3 +1,4 @@
+from .absorption import Hydrogen as Hydrogen
 from .broken_power_law import BrokenPowerLaw as BrokenPowerLaw
 from .component import Component as Component
 from .constant import Constant as Constant

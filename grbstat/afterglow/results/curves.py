@@ -89,7 +89,7 @@ def spectrum(predictor: Predictor, t: float, window: float) -> Spectrum:
     near = near[near["gap"] <= np.log(window)].sort_values(["faint", "gap"], kind="stable")
     near = near.drop_duplicates("band").sort_values("nu")
     if len(near):
-        there = near[["nu", "ebl_corrected"]].assign(t=t)
+        there = near[["nu", "filter", "ebl_corrected"]].assign(t=t)
         moves = problem.log10_flux(there, x) - problem.log10_flux(near, x)
         factor, doubt = 10 ** np.median(moves, axis=0), np.log(10) * moves.std(axis=0)
         error = np.hypot(near["flux_err"], ~near["faint"] * doubt * near["flux"])

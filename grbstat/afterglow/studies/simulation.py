@@ -15,6 +15,7 @@ from grbstat.afterglow.inference.gp.points import DETECTION_SIGMA, is_faint
 from grbstat.afterglow.inference.mean import Mean
 from grbstat.afterglow.inference.motion import Motion, imaged
 from grbstat.afterglow.inference.parameters import Parameters, in_use
+from grbstat.afterglow.models.absorption import needed_hydrogen
 from grbstat.afterglow.models.component import Component, Sum
 from grbstat.afterglow.models.jet import Jet
 from grbstat.afterglow.models.jet.reverse import ReverseShock
@@ -135,6 +136,8 @@ class Simulator:
         self._model = model = model.suited_to(self._plan)
         self._systematics = (systematics,) if isinstance(systematics, str) else tuple(systematics)
         self._parameters = Parameters.of(model, priors)
+        if hydrogen := needed_hydrogen(model, self._plan):
+            model = Sum([model, *hydrogen])
         self._mean = Mean.of(model, self._plan).program(self._parameters)
         # Most draws are far too bright or faint, which the table shows in microseconds.
         self._quick = Mean.of(with_method(model, "table"), self._plan).program(self._parameters)

@@ -103,6 +103,12 @@ test_that("bursts that UVOT missed get intervals of their own, and are called un
   unknown <- predict_redshift(model, transform(new[1:9, ], uvot_band = NA))
   expect_equal(counted$z_pred, unknown$z_pred)
 
+  flat <- paste(1.01 * (13 / 1.01)^stats::ppoints(1000) - 1, collapse = " ")
+  hedge <- transform(new[1:9, ], uvot_in_photometry = "yes", z_photometry_draws = flat)
+  distant <- 0.01 * sum(training_density(model, seq(4.005, 10, 0.01)))
+  expected <- (unknown$p_z_above_4 + distant) / 2
+  expect_lt(max(abs(predict_redshift(model, hedge)$p_z_above_4 - expected)), 0.005)
+
   model$groups <- NULL # the control: one calibration for all
   expect_lt(interval_coverage(predict_redshift(model, new[missed, ]))$coverage68, 0.6)
 })
