@@ -249,6 +249,9 @@ def speed():
         start = sum(os.times()[2:4])
         subprocess.run([*command, *words], check=True, capture_output=True)
         print(f"estimate, {label}: {sum(os.times()[2:4]) - start:.2f} CPU s")
+    start = sum(os.times()[2:4])
+    subprocess.run([sys.executable, "-c", "import pandas"], check=True)
+    print(f"importing pandas: {sum(os.times()[2:4]) - start:.2f} CPU s")
 
 
 if __name__ == "__main__":

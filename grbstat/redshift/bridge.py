@@ -14,8 +14,8 @@ import signal
 import sys
 import threading
 import warnings
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import cache
 from numbers import Real
 from pathlib import Path
@@ -76,6 +76,19 @@ def call_quietly(
             raw = _r().baseenv["serialize"](outcome["value"], _r().NULL)
             return Packed(np.asarray(raw).tobytes()), list(outcome["warnings"])
         return _from_r(outcome["value"]), list(outcome["warnings"])
+
+
+@contextmanager
+def uncompiled() -> Iterator[None]:
+    """Keep R from compiling its functions, which for one burst takes longer than running them."""
+    with _LOCK:
+        _package()
+        set_level = _r().baseenv["getExportedValue"]("compiler", "enableJIT")
+        level = set_level(0)
+        try:
+            yield
+        finally:
+            set_level(level)
 
 
 def _r_home() -> str | None:

@@ -87,12 +87,17 @@ def estimate(
         return _result(rows, ["This is from the colours alone."])
     if rows and (absent := bridge.missing()):
         return _result(rows, ["This is from the colours alone: the features need R.", *absent])
+    if not isinstance(model, Model):
+        model = swift_model() if model is None else load(model)
+    with bridge.uncompiled():
+        row = _row(catalog, burst) if catalog is not None else pd.DataFrame(index=["burst"])
+        row = _with_features(row, features or {}, model.features)
+        return _with_model(rows, row, colours, model)
 
-    row = _row(catalog, burst) if catalog is not None else pd.DataFrame(index=["burst"])
-    if model is not None and not isinstance(model, Model):
-        model = load(model)
-    row = _with_features(row, features or {}, model.features if model else ())
-    model = model or swift_model()
+
+def _with_model(
+    rows: dict[str, pd.Series], row: pd.DataFrame, colours: Mapping[str, Any] | None, model: Model
+) -> Estimate:
     # A row's own colours stand unless new ones are given.
     given = {name: (row.iloc[0] if colours is None else colours).get(name) for name in COLOURS}
     has_colours = isinstance(given["z_photometry_draws"], str)

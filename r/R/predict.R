@@ -24,7 +24,8 @@ tail_columns <- paste0("p_z_above_", distant_redshifts)
 #' A column `z_photometry_draws` may hold draws of z from a burst's colours alone, parted by spaces,
 #' under a prior flat in log(1 + z) from z = 0.01 to 12. That prior is divided out, and the result
 #' follows both kinds of evidence. Where a column `uvot_in_photometry` is true, `uvot_band` is left
-#' out, so that UVOT's magnitudes do not count twice.
+#' out, so that UVOT's magnitudes do not count twice. Half of the features' density is then that of
+#' the training bursts.
 #' @examples
 #' model <- train_redshift(simulate_catalog(40), features = c("log10_Fa", "log10_Ta"))
 #' predict_redshift(model, data.frame(log10_Fa = -12.5, log10_Ta = 3.9))[1:9]

@@ -34,7 +34,8 @@ predictions joins the model's own scatter. A burst gets the same answer alone or
 A column \code{z_photometry_draws} may hold draws of z from a burst's colours alone, parted by spaces,
 under a prior flat in log(1 + z) from z = 0.01 to 12. That prior is divided out, and the result
 follows both kinds of evidence. Where a column \code{uvot_in_photometry} is true, \code{uvot_band} is left
-out, so that UVOT's magnitudes do not count twice.
+out, so that UVOT's magnitudes do not count twice. Half of the features' density is then that of
+the training bursts.
 }
 
 \examples{
