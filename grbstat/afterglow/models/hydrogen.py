@@ -54,7 +54,8 @@ def transmission(wavelength: ArrayLike, z: ArrayLike, log10_N_HI: float = HOST_C
 
     The host's column `log10_N_HI` [cm⁻²] is taken to be opaque beyond the Lyman limit.
     """
-    host = np.interp(np.divide(wavelength, np.add(z, 1)), *_host(log10_N_HI), left=0.0, right=1.0)
+    rest, passed = _host(log10_N_HI)
+    host = np.interp(np.divide(wavelength, np.add(z, 1)), rest, passed, left=0.0, right=1.0)
     return host * np.exp(-igm_depth(wavelength, z))
 
 

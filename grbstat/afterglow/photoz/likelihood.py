@@ -95,7 +95,7 @@ def evaluate(reading: Reading) -> Nodes:
     return Nodes(ln_likelihood, ln_flux, slope, _AMOUNTS[:, None] * np.maximum(dust, 0.0))
 
 
-def _expected(colours: Colours, order: np.ndarray) -> tuple[Floats, Floats, Floats, Floats]:
+def _expected(colours: Colours, order: np.ndarray) -> tuple[np.ndarray, ...]:
     """Return the Gaussian before any data, and each filter's absorption by hydrogen.
 
     Its rows are the filters, then the brightness, the slope and the dust's amount. Its covariance
