@@ -144,7 +144,7 @@ def xray_curve(count: int) -> afterglow.Photometry:
 def main() -> None:
     print("GRB 990510, all 204 rows")
     data = afterglow.read(fetch("afterglow/grb990510data.txt"), keep_repeats=True)
-    compare(data, 60, with_vegas=True)
+    compare(data, 100, with_vegas=True)
     print("The simulator's 30 points")
     compare(afterglow.simulate(afterglow.Jet(z=Z)), 60, with_vegas=True)
     print("2,000 X-ray band fluxes")

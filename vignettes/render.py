@@ -1,6 +1,6 @@
 """Run the walkthroughs, and write them as pages in build/vignettes.
 
-With --update, the copies in this folder also get the new output.
+With --update, the copies in this folder also get the new output. Name some to run only those.
 """
 
 import re
@@ -57,5 +57,7 @@ def render(source: Path, _seed: int, *, update: bool) -> None:
 if __name__ == "__main__":
     shutil.copytree(HERE / "data", PAGES / "data", dirs_exist_ok=True)
     sources = sorted([*HERE.glob("*.ipynb"), *HERE.parent.glob("r/vignettes/*.Rmd")])
+    names = set(sys.argv[1:]) - {"--update"}
+    sources = [source for source in sources if not names or source.stem in names]
     parallel_map(partial(render, update="--update" in sys.argv), sources)
     print(f"Ran {len(sources)} walkthroughs. Their pages are in {PAGES}.")

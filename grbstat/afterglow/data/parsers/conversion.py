@@ -88,6 +88,8 @@ def _rows(columns: Columns, found: Format, notes: Notes) -> Converted:
     if found.untrusted:
         untrusted, problem = found.untrusted
         columns.refuse(columns.cells.frame.index.isin(untrusted), "filter", problem)
+    if found.doubt:
+        notes.add(found.doubt)
     table = read_fluxes(columns, options, notes)
     is_unknown = omissions.unknown_filters(table, name, notes)
     passed_over = [omissions.places(table[is_unknown])] if is_unknown.any() else []

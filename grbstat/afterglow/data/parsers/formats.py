@@ -28,11 +28,13 @@ class Format:
     """Cells under a header that says all that their format implies, and the options it sets.
 
     `untrusted` holds rows that are to be refused unless the user cuts them, and the reason.
+    `doubt` is a note on what the format may state wrongly.
     """
 
     cells: Cells
     options: ReadOptions
     untrusted: tuple[Sequence[int], str] | None = None
+    doubt: str | None = None
 
 
 Labels = dict[str, str]  # each column's label, by its lower-case letters and digits
@@ -91,7 +93,7 @@ def _nmma(cells: Cells, labels: Labels, options: ReadOptions) -> Cells | None:
 
 def _grblc(cells: Cells, labels: Labels, options: ReadOptions) -> Format:
     """In grbLC an error of 0 is a limit, a flag but "no" an outlier, and an unknown system Vega."""
-    frame = cells.frame.copy()
+    frame, is_uvot, is_ab = cells.frame.copy(), False, False
     for label in cells.frame:
         role, _, unit = understand(label)
         words = cells.frame[label].str.lower()
@@ -100,12 +102,20 @@ def _grblc(cells: Cells, labels: Labels, options: ReadOptions) -> Format:
         elif role == "flag":
             frame["outlier"] = np.where(words.isin(["no", "n", "false", *BLANKS]), "no", "yes")
             del frame[label]
+        elif role == "instrument":
+            is_uvot = words.str.contains("uvot")
         elif role == "system":
+            is_ab = words == "ab"
             told = {word: word if system_in(word) else f"{word} Vega" for word in words.unique()}
             frame[label] = words.map(told | dict.fromkeys(BLANKS, "SDSS")).astype(object)
         elif role == "t" and not unit and "t" not in options.units:
             frame = frame.rename(columns={label: f"{label} [s]"})
-    return Format(_with(cells, frame), options.or_else(t_min=0, missing_error="skip"))
+    doubt = (
+        "its UVOT rows are read as AB, as labelled, but grbLC's are often Vega or scaled to one "
+        "filter; check them against their source, or cut them"
+    )
+    found = Format(_with(cells, frame), options.or_else(t_min=0, missing_error="skip"))
+    return replace(found, doubt=doubt) if np.any(is_uvot & is_ab) else found
 
 
 def _grblc_converted(cells: Cells, labels: Labels, options: ReadOptions) -> Format:
