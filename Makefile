@@ -1,4 +1,4 @@
-.PHONY: demo test env vignettes
+.PHONY: demo docs test env vignettes
 
 CONDA := $(shell command -v micromamba || command -v mamba || command -v conda)
 export PATH := $(CURDIR)/.conda/bin:$(PATH)
@@ -8,7 +8,7 @@ BIN := .conda/bin
 demo: env
 	$(BIN)/grbstat demo --out demo --overwrite
 
-test: env
+test: env docs
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -16,6 +16,10 @@ test: env
 	$(BIN)/Rscript -e 'testthat::test_local("r", reporter = "check")'
 	$(BIN)/python vignettes/render.py
 	$(BIN)/pytest -q -n 2 --dist loadfile
+
+docs: env
+	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env --conf-dir docs . build/site
+	@echo "The manual is at build/site/index.html."
 
 vignettes: env
 	$(BIN)/python vignettes/render.py --update

@@ -61,7 +61,11 @@ dependencies:
   - r-pkgload
   - r-roxygen2
   - r-testthat
-  # Walkthroughs
+  # The manual and its walkthroughs
+  - sphinx
+  - sphinx-click
+  - furo
+  - myst-nb
   - ipykernel
   - nbconvert-core
   - r-knitr
