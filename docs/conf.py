@@ -1,4 +1,4 @@
-"""Sphinx's settings. The source folder is the repository, so that links work there as on the site."""
+"""Sphinx's settings. The source is the whole repository, so links work there as on the site."""
 
 import grbstat
 
