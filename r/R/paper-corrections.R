@@ -1,4 +1,4 @@
-#' The paper's cones and bias correction
+#' The cones and bias correction of Dainotti et al. (2024)
 #'
 #' `redshift_cones()` fits a Gaussian to the residuals in log10(1 + z). The k-sigma cone is
 #' `1 + z_pred = (1 + z) 10^(+-k sigma)`, and a burst outside two sigma is a catastrophic outlier.

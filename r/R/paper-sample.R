@@ -1,4 +1,4 @@
-#' The paper's sample, step by step
+#' The sample of Dainotti et al. (2024), step by step
 #'
 #' The steps that take a catalogue to the training set of Dainotti et al. (2024).
 #' `paper_sample()` runs them in order: long bursts, imputation, a 90:10 split, the cuts, and the
@@ -6,7 +6,7 @@
 #'
 #' * `passes_cuts()`: log10 Fa of at most -10, alpha of at most 2.5, log10 NH of at least 20.5.
 #' * `select_features()`: LASSO at `lambda.1se`.
-#' * `outlier_weights()`: Huber weights about a formula. The paper drops those of 0.5 or less.
+#' * `outlier_weights()`: Huber weights about a formula. Bursts of 0.5 or less are dropped.
 #'
 #' @inheritParams train_redshift
 #' @param features The features among which LASSO chooses; by default, every known one.
@@ -41,7 +41,7 @@ paper_subsets <- function(x, y, formulas) {
   least <- 2 * max(lengths(formulas))
   if (sum(kept) < least) {
     stop_input(
-      "The paper's formulas need at least ", least, " training bursts inside its cuts, not ",
+      "The formulas need at least ", least, " training bursts inside its cuts, not ",
       sum(kept), ". The default protocol works with fewer."
     )
   }
@@ -102,11 +102,11 @@ outlier_weights <- function(catalog, formula = NULL) {
 
 huber_weights <- function(x, y, formula) huber_regression(standard_design(x, formula)$x, y)$w
 
-# The paper's model for bursts without a redshift: its ensemble and one global correction. The
+# Their model for bursts without a redshift: its ensemble and one global correction. The
 # bursts that it cuts still count toward the intervals, since new bursts may be like them.
 fit_paper_ensemble <- function(x, y, settings) {
   lost <- setdiff(settings$features, colnames(x))
-  if (length(lost)) stop_input("The paper's formulas need ", listing(lost), ".")
+  if (length(lost)) stop_input("The formulas need ", listing(lost), ".")
   kept <- paper_subsets(x, y, settings$formulas) == "training"
   fit <- fit_ensemble(x[kept, , drop = FALSE], y[kept], paper_library(settings$formulas))
   line <- transport_line(y[kept], fit$out_of_fold)

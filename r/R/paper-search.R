@@ -1,4 +1,4 @@
-#' Search the paper's formulas
+#' Search the formulas of Dainotti et al. (2024)
 #'
 #' Every formula has all main effects, and the pairwise interactions of one subset: either of the
 #' features and their squares, or of the features alone. Seven features give 16,510. Each is
@@ -52,7 +52,7 @@ search_split <- function(catalog, folds, seed) {
   seeded(seed, {
     drawn <- ifelse(assign_folds(nrow(catalog), 10) == 10, "test", "training")
     subset <- if (any(catalog[["subset"]] %in% "test")) catalog[["subset"]] else drawn
-    # The paper searches before it removes the M-estimator's outliers.
+    # Dainotti et al. search before they remove the M-estimator's outliers.
     training <- which(subset %in% c("training", "outlier"))
     fold <- assign_folds(length(training), check_count(folds, "folds", 2, length(training)))
     list(training = training, test = which(subset == "test"), folds = split(seq_along(fold), fold))

@@ -1,4 +1,4 @@
-# The paper's protocol: repeated cross-validation of its cleaned sample, then its two corrections.
+# Dainotti et al. (2024): repeated cross-validation of the cleaned sample, then two corrections.
 
 n_simulations <- 100
 n_shuffles <- 100

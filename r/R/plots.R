@@ -6,7 +6,7 @@ ink <- c(blue = "#0072B2", red = "#D55E00", green = "#009E73", pink = "#CC79A7",
 #'
 #' These draw the figures of Dainotti et al. (2024): `plot_features()` Fig. 1, `plot_missing()`
 #' Fig. 2, `plot_lasso()` Fig. 6 and `plot_search()` Fig. 7. `plot()` of a validation draws Fig. 3,
-#' and for the paper's protocol Figs. 9, 8, 1, 2 and 6 as well, a page each.
+#' and for the protocol `"paper"` Figs. 9, 8, 1, 2 and 6 as well, a page each.
 #'
 #' @inheritParams impute_features
 #' @param pattern The result of [missing_pattern()].

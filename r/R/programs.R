@@ -66,14 +66,14 @@ program_option <- function(name) {
     overwrite = c("logical", "Replace what --out already holds."),
     join = c("character", "Fill the gaps from this catalogue, such as swift. May be repeated."),
     decimal = c("character", "The decimal mark, if it is in doubt."),
-    "correct-optical" = c("logical", "Correct three redshifts of the paper's optical catalogue."),
-    protocol = c("character", "nested (the default), or paper."),
+    "correct-optical" = c("logical", "Correct three redshifts in the optical catalogue."),
+    protocol = c("character", "nested (the default), or paper for Dainotti et al. (2024)."),
     features = c("character", "Use only these columns: A,B,C."),
     include = c("character", "Use these as well: log10_NH, or columns of your own."),
-    imputations = c("double", "How many mice makes (10; the paper's 20)."),
+    imputations = c("double", "How often gaps are filled (10, or 20 with --protocol paper)."),
     seed = c("double", "Seed of the randomness (1)."),
     folds = c("double", "Number of folds (10)."),
-    repeats = c("double", "Repeats of the paper's cross-validation (100)."),
+    repeats = c("double", "With --protocol paper, how often to cross-validate (100)."),
     workers = c("double", "Number of processes (1).")
   )[[name]]
   flag <- option[1] == "logical"

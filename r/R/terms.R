@@ -46,7 +46,7 @@ rescale <- function(x, center, scale) {
   (x - rep(center, each = nrow(x))) / rep(scale, each = nrow(x))
 }
 
-# Terms with zero mean and unit variance. mgcv loses rank on the paper's Eq. A3 without this.
+# Terms with zero mean and unit variance. mgcv loses rank on Eq. A3 without this.
 standard_design <- function(x, terms) {
   raw <- term_matrix(x, terms)
   center <- colMeans(raw)
@@ -56,7 +56,7 @@ standard_design <- function(x, terms) {
   list(x = centred / rep(scale, each = nrow(x)), center = center, scale = scale)
 }
 
-#' The paper's features and formulas
+#' The features and formulas of Dainotti et al. (2024)
 #'
 #' The seven features that LASSO keeps in Dainotti et al. (2024), and their Eqs. A1-A3. A formula
 #' is a list of terms, and a term is a vector of the features that it multiplies.

@@ -10,8 +10,8 @@
 #' @param include Columns to use as well, such as `"log10_NH"` or the user's own.
 #' @param protocol `"nested"`, the default, or `"paper"` for the cuts, formulas and global bias
 #'   correction of Dainotti et al. (2024).
-#' @param formulas For the paper's protocol, formulas to use in place of [paper_formulas()].
-#' @param imputations Number of imputations. A model has 10 by default, or the paper's 20.
+#' @param formulas For the protocol `"paper"`, formulas to use in place of [paper_formulas()].
+#' @param imputations Number of imputations. A model has 10 by default, or 20 with `"paper"`.
 #' @param seed Seed of the random numbers.
 #' @return A model: a list of plain data, for [predict_redshift()] and [save_model()].
 #' @examples
@@ -31,12 +31,12 @@ train_redshift <- function(catalog, features = NULL, include = NULL, protocol = 
 model_settings <- function(bursts, features, include, protocol, formulas, imputations) {
   if (check_choice(protocol, "protocol", c("nested", "paper")) == "paper") {
     if (length(c(features, include))) {
-      stop_input("The paper's protocol takes its features from its formulas; name no others.")
+      stop_input("The protocol 'paper' takes its features from its formulas; name no others.")
     }
     formulas <- check_formulas(formulas %||% paper_formulas())
     features <- unique(unlist(formulas))
   } else if (!is.null(formulas)) {
-    stop_input("formulas belong to the paper's protocol; the default picks its own terms.")
+    stop_input("formulas belong to the protocol 'paper'; the default picks its own terms.")
   }
   list(
     protocol = protocol,

@@ -1,12 +1,12 @@
 #' Measure the accuracy of redshift predictions
 #'
 #' The nested protocol trains a whole model without each fold, and scores every long burst. That is
-#' the accuracy to expect for a burst whose redshift is unknown. The paper's protocol follows
+#' the accuracy to expect for a burst whose redshift is unknown. The protocol `"paper"` follows
 #' Dainotti et al. (2024), whose last stages use the true redshift.
 #'
 #' @inheritParams train_redshift
 #' @param folds Number of folds.
-#' @param repeats For the paper's protocol, how many times to repeat the cross-validation (100).
+#' @param repeats For the protocol `"paper"`, how many times to repeat the cross-validation (100).
 #' @param workers Number of processes. The result does not depend on it.
 #' @return A list with `predictions`, `metrics` (see [redshift_metrics()]), the learners' mean
 #'   `weights`, each feature's `importance`, `settings` and `notes`.
@@ -15,7 +15,7 @@
 #'   predicting the training mean, to the metrics. Its `groups` give those scores for the bursts
 #'   that UVOT saw or missed, and for those marked `no_better_than_mean`.
 #'
-#'   The paper's protocol gives its last stage's metrics, and adds `stages` (the metrics of each,
+#'   The protocol `"paper"` gives its last stage's metrics, and adds `stages` (the metrics of each,
 #'   whether it used the true redshift, and `r_shuffled`, what it makes of shuffled predictions),
 #'   `cones`, `lasso`, `missing` and `imputation`.
 #' @examples
@@ -56,7 +56,7 @@ plan_validation <- function(catalog, features = NULL, include = NULL, protocol =
     return(c(plan_paper(bursts, settings), list(settings = settings, notes = notes)))
   }
   if (!is.null(repeats)) {
-    stop_input("repeats belongs to the paper's protocol; for the nested one, vary the seed.")
+    stop_input("repeats belongs to the protocol 'paper'; for the nested one, vary the seed.")
   }
   left <- nrow(bursts) - ceiling(nrow(bursts) / folds)
   if (left < least_bursts - 1) {
@@ -103,7 +103,7 @@ describe_validation <- function(validation) {
   stages <- validation$stages
   if (!is.null(stages)) {
     return(c(
-      "The paper's protocol. A burst of unknown redshift cannot have the stages marked *.",
+      "As in Dainotti et al. (2024). A burst of unknown redshift cannot have the stages marked *.",
       sprintf("%-24s%5s%7s%12s%10s", "stage", "n", "r", "r_shuffled", "rmse_log"),
       sprintf(
         "%-24s%5d%7.2f%12.2f%10.3f", paste0(stages$stage, ifelse(stages$uses_true_z, " *", "")),

@@ -14,7 +14,7 @@ missing_pattern(catalog, features = NULL)
 
 \item{features}{Names of the features. The default is every known feature in the catalogue.}
 
-\item{imputations}{Number of imputations. A model has 10 by default, or the paper's 20.}
+\item{imputations}{Number of imputations. A model has 10 by default, or 20 with \code{"paper"}.}
 
 \item{seed}{Seed of the random numbers.}
 }

@@ -3,7 +3,7 @@
 \name{paper_formulas}
 \alias{paper_formulas}
 \alias{paper_features}
-\title{The paper's features and formulas}
+\title{The features and formulas of Dainotti et al. (2024)}
 \usage{
 paper_formulas()
 

@@ -5,7 +5,7 @@
 \alias{passes_cuts}
 \alias{select_features}
 \alias{outlier_weights}
-\title{The paper's sample, step by step}
+\title{The sample of Dainotti et al. (2024), step by step}
 \usage{
 paper_sample(catalog, formulas = NULL, imputations = 20, seed = 1)
 
@@ -18,9 +18,9 @@ outlier_weights(catalog, formula = NULL)
 \arguments{
 \item{catalog}{A catalogue, as \code{\link[=clean_catalog]{clean_catalog()}} takes it.}
 
-\item{formulas}{For the paper's protocol, formulas to use in place of \code{\link[=paper_formulas]{paper_formulas()}}.}
+\item{formulas}{For the protocol \code{"paper"}, formulas to use in place of \code{\link[=paper_formulas]{paper_formulas()}}.}
 
-\item{imputations}{Number of imputations. A model has 10 by default, or the paper's 20.}
+\item{imputations}{Number of imputations. A model has 10 by default, or 20 with \code{"paper"}.}
 
 \item{seed}{Seed of the random numbers.}
 
@@ -43,7 +43,7 @@ M-estimator. The other three take a catalogue without gaps, as from \code{\link[
 \itemize{
 \item \code{passes_cuts()}: log10 Fa of at most -10, alpha of at most 2.5, log10 NH of at least 20.5.
 \item \code{select_features()}: LASSO at \code{lambda.1se}.
-\item \code{outlier_weights()}: Huber weights about a formula. The paper drops those of 0.5 or less.
+\item \code{outlier_weights()}: Huber weights about a formula. Bursts of 0.5 or less are dropped.
 }
 }
 \examples{

@@ -39,7 +39,7 @@ Nothing.
 \description{
 These draw the figures of Dainotti et al. (2024): \code{plot_features()} Fig. 1, \code{plot_missing()}
 Fig. 2, \code{plot_lasso()} Fig. 6 and \code{plot_search()} Fig. 7. \code{plot()} of a validation draws Fig. 3,
-and for the paper's protocol Figs. 9, 8, 1, 2 and 6 as well, a page each.
+and for the protocol \code{"paper"} Figs. 9, 8, 1, 2 and 6 as well, a page each.
 }
 \examples{
 catalog <- simulate_catalog(60)

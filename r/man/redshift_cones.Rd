@@ -3,7 +3,7 @@
 \name{redshift_cones}
 \alias{redshift_cones}
 \alias{correct_bias}
-\title{The paper's cones and bias correction}
+\title{The cones and bias correction of Dainotti et al. (2024)}
 \usage{
 redshift_cones(z, z_pred)
 

@@ -2,7 +2,7 @@
 % Please edit documentation in R/paper-search.R
 \name{search_formulas}
 \alias{search_formulas}
-\title{Search the paper's formulas}
+\title{Search the formulas of Dainotti et al. (2024)}
 \usage{
 search_formulas(
   catalog,

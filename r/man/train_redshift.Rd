@@ -25,9 +25,9 @@ which Swift fits at the burst's redshift when that is known.}
 \item{protocol}{\code{"nested"}, the default, or \code{"paper"} for the cuts, formulas and global bias
 correction of Dainotti et al. (2024).}
 
-\item{formulas}{For the paper's protocol, formulas to use in place of \code{\link[=paper_formulas]{paper_formulas()}}.}
+\item{formulas}{For the protocol \code{"paper"}, formulas to use in place of \code{\link[=paper_formulas]{paper_formulas()}}.}
 
-\item{imputations}{Number of imputations. A model has 10 by default, or the paper's 20.}
+\item{imputations}{Number of imputations. A model has 10 by default, or 20 with \code{"paper"}.}
 
 \item{seed}{Seed of the random numbers.}
 }

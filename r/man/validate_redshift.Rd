@@ -28,13 +28,13 @@ which Swift fits at the burst's redshift when that is known.}
 \item{protocol}{\code{"nested"}, the default, or \code{"paper"} for the cuts, formulas and global bias
 correction of Dainotti et al. (2024).}
 
-\item{formulas}{For the paper's protocol, formulas to use in place of \code{\link[=paper_formulas]{paper_formulas()}}.}
+\item{formulas}{For the protocol \code{"paper"}, formulas to use in place of \code{\link[=paper_formulas]{paper_formulas()}}.}
 
-\item{imputations}{Number of imputations. A model has 10 by default, or the paper's 20.}
+\item{imputations}{Number of imputations. A model has 10 by default, or 20 with \code{"paper"}.}
 
 \item{folds}{Number of folds.}
 
-\item{repeats}{For the paper's protocol, how many times to repeat the cross-validation (100).}
+\item{repeats}{For the protocol \code{"paper"}, how many times to repeat the cross-validation (100).}
 
 \item{seed}{Seed of the random numbers.}
 
@@ -48,13 +48,13 @@ The nested protocol adds \code{coverage68}, \code{coverage95} and \code{rmse_log
 predicting the training mean, to the metrics. Its \code{groups} give those scores for the bursts
 that UVOT saw or missed, and for those marked \code{no_better_than_mean}.
 
-The paper's protocol gives its last stage's metrics, and adds \code{stages} (the metrics of each,
+The protocol \code{"paper"} gives its last stage's metrics, and adds \code{stages} (the metrics of each,
 whether it used the true redshift, and \code{r_shuffled}, what it makes of shuffled predictions),
 \code{cones}, \code{lasso}, \code{missing} and \code{imputation}.
 }
 \description{
 The nested protocol trains a whole model without each fold, and scores every long burst. That is
-the accuracy to expect for a burst whose redshift is unknown. The paper's protocol follows
+the accuracy to expect for a burst whose redshift is unknown. The protocol \code{"paper"} follows
 Dainotti et al. (2024), whose last stages use the true redshift.
 }
 \examples{
