@@ -34,7 +34,10 @@ _burst_options = options.together(
     ),
     click.option("--name", help="The burst's name in figures and tables."),
     click.option("--likelihood", type=options.choice("gp", "chi2"), help="[default: gp]"),
-    click.option("--kernel", help="Covariance of the Gaussian process; 'paper' is the paper's."),
+    click.option(
+        "--kernel",
+        help="The GP's covariance: regimes (the default), paper (Aksulu et al. 2020) or frequency.",
+    ),
     options.burst,
     options.model,
     options.method,

@@ -122,7 +122,7 @@ read_all = click.option(
 sampler = click.option(
     "--sampler",
     type=choice("multinest", "dynesty", "paper"),
-    help="'paper' is MultiNest with the paper's settings. [default: multinest, if installed]",
+    help="'paper' is MultiNest as in Aksulu et al. 2020. [default: multinest, if installed]",
 )
 live_points = click.option(
     "--live-points", type=int, help="More are slower, and less likely to lose a mode."

@@ -52,7 +52,11 @@ _settings = _options(
         metavar="A,B",
         help="Use these as well: log10_NH, or columns of your own.",
     ),
-    click.option("--imputations", type=int, help="How many mice makes (10; the paper's 20)."),
+    click.option(
+        "--imputations",
+        type=int,
+        help="How often gaps are filled (10, or 20 with --protocol paper).",
+    ),
     click.option("--seed", type=int, default=1, show_default=True, help="Seed of the randomness."),
 )
 
@@ -154,7 +158,9 @@ def predict(model: str, out: str, overwrite: bool, **options: Any) -> None:
 @click.option("--out", required=True, metavar="DIR", help="The folder for the results.")
 @_settings
 @click.option("--folds", type=int, default=10, show_default=True, help="Number of folds.")
-@click.option("--repeats", type=int, help="Repeats of the paper's cross-validation (100).")
+@click.option(
+    "--repeats", type=int, help="With --protocol paper, how often to cross-validate (100)."
+)
 @click.option("--workers", help="A number of processes, or a Dask scheduler's address.")
 def validate(out: str, overwrite: bool, **options: Any) -> None:
     """Measure the accuracy to expect, by cross-validation.

@@ -95,7 +95,7 @@ def _finish(result: Any, out: Path) -> None:
     callback=options.by_name,
     help="A true value (p=2.2), or a prior to draw it from (p=uniform:2,3).",
 )
-@click.option("--random", is_flag=True, help="Draw the other parameters from the paper's Table 1.")
+@click.option("--random", is_flag=True, help="Draw the rest from Table 1 of Aksulu et al. 2020.")
 @_systematics
 @_seed
 @click.option("--overwrite", is_flag=True, help="Replace the file.")
@@ -110,7 +110,7 @@ def simulate(
     overwrite: bool,
     **settings: Any,
 ) -> None:
-    """Write the photometry of a simulated burst, by default the paper's fiducial one.
+    """Write the photometry of a simulated burst, by default that of Aksulu et al. (2020).
 
     The file's first line records the true parameters.
 
@@ -209,8 +209,9 @@ def coverage(
 ) -> None:
     """Fit many simulated bursts, and count how often the intervals hold the truth.
 
-    The bursts are drawn from the priors that are fitted, by default the paper's Table 1. A study
-    that was stopped continues when the command is repeated, and more bursts add to it.
+    The bursts are drawn from the priors that are fitted, by default Table 1 of Aksulu et al.
+    (2020). A study that was stopped continues when the command is repeated, and more bursts add
+    to it.
 
     \b
     Examples:

@@ -123,8 +123,8 @@ def efron_petrosian(
         How the mixed sample uses them. ``"calibrated"`` makes them likelihoods, from which it
         estimates the unmeasured bursts' own distribution; ``"raw"`` takes the draws as they are.
     max_relative_error
-        Leave out predictions whose δz/z is this or more, δz being half of the 68% interval. The
-        paper uses 1. The cut depends on redshift, so by default there is none.
+        Leave out predictions whose δz/z is this or more, δz being half of the 68% interval.
+        Dainotti et al. (2024) use 1. The cut depends on redshift, so by default there is none.
     evolution, z_flat
         ``"power"`` is g = (1+z)^k, and ``"flattening"`` levels off beyond `z_flat`.
     k, k_range
@@ -146,6 +146,17 @@ def efron_petrosian(
     Returns
     -------
     Population
+        The evolution ``k``, the ``luminosity_function`` and the ``rate``, with 68% bounds.
+
+    Examples
+    --------
+    >>> from grbstat import population
+    >>> bursts = population.simulate(300, k=2, seed=2).table
+    >>> result = population.efron_petrosian(
+    ...     bursts["z"], flux=bursts["flux"], flux_limit=2e-8, bootstraps=20, progress=False
+    ... )
+    >>> print(f"k = {result.k:.0f} from {result.n} bursts")
+    k = 2 from 300 bursts
     """
     given = {
         **{"luminosity": luminosity, "flux": flux, "photon_flux": photon_flux, "fluence": fluence},

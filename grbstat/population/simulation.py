@@ -30,7 +30,7 @@ _MOST_BATCHES = 1000
 
 @dataclass(frozen=True, eq=False)
 class Mock:
-    """A simulated sample, and the truth behind it.
+    """A simulated sample, and the truth behind it. `simulate` returns one.
 
     Attributes
     ----------
@@ -38,6 +38,15 @@ class Mock:
         ``z``, ``flux``, ``luminosity``, ``flux_limit`` and, if there is a K-correction, ``beta``.
     duration
         How long a survey of the whole sky takes to expect this many bursts.
+    k, log10_break, slopes, luminosity_min, history, local_rate
+        The truth, as `simulate` takes it. `history` is the rate's shape.
+
+    Examples
+    --------
+    >>> from grbstat import population
+    >>> mock = population.simulate(50, local_rate=1.5, luminosity_min=1e49)
+    >>> mock.rate([0.0]).round(6), mock.luminosity_function([1e49]).round(6)
+    (array([1.5]), array([1.]))
     """
 
     table: pd.DataFrame
@@ -50,7 +59,13 @@ class Mock:
     local_rate: float
 
     def luminosity_function(self, luminosity: Any) -> Floats:
-        """Return the fraction of bursts whose L / g(z) is at or above `luminosity` [erg/s]."""
+        """Return the fraction of bursts whose L / g(z) is at or above a luminosity.
+
+        Parameters
+        ----------
+        luminosity
+            In erg/s, or a quantity.
+        """
         values = np.maximum(numbers(luminosity, LUMINOSITY, "luminosity"), self.luminosity_min)
         here, start = (
             log10_shape(np.log10(at), self.log10_break, *self.slopes)
@@ -59,7 +74,15 @@ class Mock:
         return 10 ** (here - start)
 
     def rate(self, z: Any, luminosity_min: Any = 0.0) -> Floats:
-        """Return the rate in Gpc⁻³ yr⁻¹ of bursts whose L / g(z) is above `luminosity_min`."""
+        """Return the comoving rate density in Gpc⁻³ yr⁻¹.
+
+        Parameters
+        ----------
+        z
+            The redshifts.
+        luminosity_min
+            Only bursts whose L / g(z) is above this count [erg/s].
+        """
         z = numbers(z, "", "z")
         shape = np.broadcast_to(self.history(z), z.shape) / self.history(np.zeros(1))
         return self.local_rate * shape * self.luminosity_function(luminosity_min)
@@ -82,7 +105,7 @@ def simulate(
     cosmology: Any = None,
     seed: int = 1,
 ) -> Mock:
-    """Draw `n` bursts above a flux limit. The defaults resemble Swift's peak luminosities.
+    """Draw bursts above a flux limit. The defaults resemble Swift's peak luminosities.
 
     Parameters
     ----------
@@ -96,10 +119,20 @@ def simulate(
         As in `efron_petrosian`.
     efficiency
         The chance that a burst above the limit is detected, as a function of its flux.
+    n, seed
+        The number of bursts, and the seed of their draw.
 
     Returns
     -------
     Mock
+        The bursts in ``table``, and the true luminosity function and rate.
+
+    Examples
+    --------
+    >>> from grbstat import population
+    >>> table = population.simulate(200, flux_limit=1e-7, seed=1).table
+    >>> len(table), bool(table["flux"].min() >= 1e-7)
+    (200, True)
     """
     n = as_count(n, "n", 1, MAX_BURSTS)
     limit = number(flux_limit, FLUX, "flux_limit", (0, 1))

@@ -30,7 +30,7 @@ def read(
     decimal: str | None = None,
     sheet: str | int | None = None,
 ) -> pd.DataFrame:
-    """Read a catalogue under grbstat's column names and units.
+    r"""Read a catalogue under grbstat's column names and units.
 
     Parameters
     ----------
@@ -48,6 +48,14 @@ def read(
     DataFrame
         Indexed by burst, with ``z`` where it is known. Unphysical or unreadable cells are missing,
         and listed in ``.attrs["rejected"]``; ``.attrs["notes"]`` says what else was assumed.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from grbstat import redshift
+    >>> _ = Path("bursts.csv").write_text("GRB,Redshift,T90\n300101A,1.5,100\n300202B,,10\n")
+    >>> redshift.read("bursts.csv")[["z", "log10_T90"]].to_dict("list")
+    {'z': [1.5, nan], 'log10_T90': [2.0, 1.0]}
     """
     catalog = _clean(source, decimal=decimal, sheet=sheet)
     rejected = catalog.attrs["rejected"]
@@ -61,7 +69,26 @@ def read(
 
 
 def simulate(n: int = 150, *, seed: int = 1) -> pd.DataFrame:
-    """Return a toy catalogue of `n` long bursts, each with its true ``z``."""
+    """Simulate a toy catalogue of long bursts, for examples and tests.
+
+    Parameters
+    ----------
+    n
+        The number of bursts.
+    seed
+        The same seed gives the same bursts.
+
+    Returns
+    -------
+    pandas.DataFrame
+        As from `read`, with every burst's true ``z``.
+
+    Examples
+    --------
+    >>> from grbstat import redshift
+    >>> print(redshift.simulate(50, seed=1)["z"].count())
+    50
+    """
     return by_burst(call("simulate_catalog", n=n, seed=seed))
 
 

@@ -25,7 +25,7 @@ _COLUMNS = [*_QUANTILES, "p_z_above_4", "p_z_above_5", "p_z_above_6"]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Estimate:
-    """A burst's redshift.
+    """A burst's redshift, from `estimate`, whose example shows it in use.
 
     Attributes
     ----------
@@ -76,6 +76,19 @@ def estimate(
     -------
     Estimate
         Its ``table`` has the median, the intervals and P(z > 4, 5, 6), and its ``notes`` say why.
+
+    Examples
+    --------
+    A toy model stands in here for that of Swift's table, which takes a download.
+
+    >>> from grbstat import redshift
+    >>> model = redshift.train(redshift.simulate(40), features=["log10_T90"], imputations=1)
+    >>> found = redshift.estimate({"T90": 45}, model=model)
+    >>> found.notes[:2]
+    ('This is from the features alone.', 'Features used: log10_T90.')
+    >>> answer = found.table.iloc[-1]
+    >>> bool(answer["z_lower68"] < answer["z_median"] < answer["z_upper68"])
+    True
     """
     has_features = bool(features) or catalog is not None
     if not has_features and colours is None:

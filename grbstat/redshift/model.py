@@ -26,7 +26,20 @@ _LARGEST_FILE = 500_000_000  # bytes; above what the largest training set gives
 
 @dataclass(frozen=True, repr=False)
 class Model:
-    """A trained redshift model. Get one from `train` or `load`."""
+    """A trained redshift model. Get one from `train` or `load`.
+
+    Examples
+    --------
+    >>> from grbstat import redshift
+    >>> model = redshift.train(redshift.simulate(40), features=["log10_Fa"], imputations=1)
+    >>> new = redshift.simulate(3, seed=2)
+    >>> model.predict(new)[["z_pred", "z_lower68", "z_upper68"]].shape
+    (3, 3)
+    >>> model.density(new, z=[1, 2]).shape
+    (3, 2)
+    >>> model.importance().to_dict()
+    {'log10_Fa': 1.0}
+    """
 
     _value: Packed
 
@@ -60,7 +73,13 @@ class Model:
         return table.rename(columns={"name": "learner"}).set_index("learner")
 
     def importance(self, *, seed: int = 1) -> pd.Series:
-        """Return each feature's mean share of the model's local slopes."""
+        """Return each feature's mean share of the model's local slopes.
+
+        Parameters
+        ----------
+        seed
+            Of the noisy copies of each burst, through which the slopes are fitted.
+        """
         table = call("relative_importance", model=self._value, seed=seed)
         return table.set_index("feature")["importance"]
 
@@ -69,6 +88,11 @@ class Model:
 
         A column ``z_photometry_draws`` adds the evidence of a burst's colours. Where
         ``uvot_in_photometry`` is true, ``uvot_band`` is left out, so that it does not count twice.
+
+        Parameters
+        ----------
+        catalog
+            Anything that `read` takes. Its redshifts are not looked at.
 
         Returns
         -------
@@ -87,6 +111,13 @@ class Model:
     def density(self, catalog: Source, z: ArrayLike) -> pd.DataFrame:
         """Return each burst's predictive density, per unit z, from its features alone.
 
+        Parameters
+        ----------
+        catalog
+            Anything that `read` takes.
+        z
+            The redshifts at which to give it.
+
         Returns
         -------
         DataFrame
@@ -101,13 +132,26 @@ class Model:
         """Return the density, per unit z, of the training bursts' redshifts: the model's prior.
 
         `density` divided by this is the likelihood of a burst's features.
+
+        Parameters
+        ----------
+        z
+            The redshifts at which to give it.
         """
         z = np.ravel(z)
         density = call("training_density", model=self._value, z=z.tolist())
         return pd.Series(density, pd.Index(z, name="z"), name="density")
 
     def save(self, path: StrPath, *, overwrite: bool = False) -> None:
-        """Write the model as one JSON file, which `load` and R's ``load_model`` read."""
+        """Write the model as one JSON file, which `load` and R's ``load_model`` read.
+
+        Parameters
+        ----------
+        path
+            The file.
+        overwrite
+            Replace it if it exists.
+        """
         refuse_existing(path, overwrite=overwrite)
         write_text(path, self._json + "\n")
 
@@ -135,16 +179,30 @@ def train(
     catalog
         Anything that `read` takes.
     features
-        The columns to learn from. The default is every known feature but ``log10_NH``, which
-        Swift fits at the burst's redshift when that is known.
+        The columns to learn from. The default is every known feature but ``log10_NH``, which Swift
+        fits at the burst's redshift when that is known.
     include
         Columns to use as well, such as ``["log10_NH"]`` or your own.
     protocol
         ``"paper"`` gives the cuts, formulas and global bias correction of Dainotti et al. (2024).
     formulas
-        For the paper's protocol, formulas in place of its Eqs. A1-A3.
+        With ``"paper"``, formulas in place of their Eqs. A1-A3.
     imputations
-        How many mice makes: 10 by default, and 20 for the paper's protocol.
+        How many times the gaps are filled: 10 by default, and 20 with ``"paper"``.
+    seed
+        The same seed gives the same model.
+
+    Returns
+    -------
+    Model
+
+    Examples
+    --------
+    >>> from grbstat import redshift
+    >>> catalog = redshift.simulate(40)  # or "xray", or a file
+    >>> model = redshift.train(catalog, features=["log10_Fa", "log10_Ta"], imputations=1)
+    >>> len(model.bursts), model.features
+    (40, ('log10_Fa', 'log10_Ta'))
     """
     value = call(
         "train_redshift",
@@ -161,7 +219,25 @@ def train(
 
 
 def load(path: StrPath) -> Model:
-    """Open a model saved from Python or R. The file is plain data, and runs no code."""
+    """Open a model saved from Python or R. The file is plain data, and runs no code.
+
+    Parameters
+    ----------
+    path
+        The JSON file.
+
+    Returns
+    -------
+    Model
+
+    Examples
+    --------
+    >>> from grbstat import redshift
+    >>> model = redshift.train(redshift.simulate(40), features=["log10_Fa"], imputations=1)
+    >>> model.save("model.json")
+    >>> redshift.load("model.json").features
+    ('log10_Fa',)
+    """
     path = as_path(path)
     if path.is_file() and path.stat().st_size > _LARGEST_FILE:
         raise InputError(f"{path} is too large to be a redshift model.")

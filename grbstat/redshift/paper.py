@@ -17,10 +17,15 @@ from grbstat.redshift.model import Formulas
 
 @dataclass(frozen=True, eq=False)
 class Imputation:
-    """The `catalog` with each gap at its mean imputation, each of the `tables`, and the KS `check`.
+    """A catalogue with its gaps filled, from `impute`, whose example shows it in use.
 
-    The check compares a feature's observed values with its completed ones (``p_completed``) and
-    with the imputed ones alone (``p_imputed``).
+    Attributes
+    ----------
+    catalog, tables
+        The catalogue with each gap at its mean imputation, and the features of each imputation.
+    check
+        Kolmogorov-Smirnov tests of each feature's observed values against its completed ones
+        (``p_completed``) and against the imputed ones alone (``p_imputed``).
     """
 
     catalog: pd.DataFrame
@@ -30,7 +35,17 @@ class Imputation:
 
 @dataclass(frozen=True, eq=False)
 class Search:
-    """Every formula's `scores` in log10(1+z), the `best` formulas, and the thresholds passed."""
+    """The formulas that were tried by `search_formulas`, whose example shows it in use.
+
+    Attributes
+    ----------
+    scores
+        A row for each formula, with its r and RMSE in log10(1+z).
+    best
+        The best formulas, for ``train(formulas=)``.
+    min_r, max_rmse
+        The thresholds that they passed.
+    """
 
     scores: pd.DataFrame
     best: Formulas
@@ -40,7 +55,15 @@ class Search:
 
 @dataclass(frozen=True, eq=False)
 class Cones:
-    """The residuals' `sigma` in log10(1+z), and which bursts lie outside one and two of it."""
+    """The scatter of predicted redshifts, from `cones`, whose example shows it in use.
+
+    Attributes
+    ----------
+    sigma
+        The residuals' standard deviation in log10(1+z).
+    outside_1sigma, catastrophic
+        Which bursts lie outside one and two of it.
+    """
 
     sigma: float
     outside_1sigma: Mask
@@ -48,19 +71,69 @@ class Cones:
 
 
 def formulas() -> Formulas:
-    """Return Eqs. A1-A3, each as a list of terms; a term lists the features that it multiplies."""
+    """Give Eqs. A1-A3 of Dainotti et al. (2024).
+
+    Returns
+    -------
+    dict
+        Each formula as a list of terms; a term lists the features that it multiplies.
+
+    Examples
+    --------
+    >>> from grbstat.redshift import paper
+    >>> list(paper.formulas())
+    ['A1', 'A2', 'A3']
+    """
     return _as_formulas(call("paper_formulas"))
 
 
 def missing_pattern(catalog: Source, *, features: Sequence[str] | None = None) -> pd.DataFrame:
-    """Return a row for each pattern of missing features, with its number of ``bursts``."""
+    """Count which features are missing together.
+
+    Parameters
+    ----------
+    catalog
+        Anything that `grbstat.redshift.read` takes.
+    features
+        The columns to look at; by default, every known feature.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each pattern: True where a feature is missing, and the number of ``bursts``.
+
+    Examples
+    --------
+    >>> from grbstat import redshift
+    >>> print(redshift.paper.missing_pattern(redshift.simulate(60))["bursts"].sum())
+    60
+    """
     return call("missing_pattern", catalog=as_table(catalog), features=features)
 
 
 def impute(
     catalog: Source, *, features: Sequence[str] | None = None, imputations: int = 20, seed: int = 1
 ) -> Imputation:
-    """Fill the gaps with mice's midastouch, which never sees the redshift."""
+    """Fill the gaps with mice's midastouch, which never sees the redshift.
+
+    Parameters
+    ----------
+    catalog, features
+        As for `missing_pattern`.
+    imputations, seed
+        How many times the gaps are filled, and the seed of the draws.
+
+    Returns
+    -------
+    Imputation
+
+    Examples
+    --------
+    >>> from grbstat import redshift
+    >>> filled = redshift.paper.impute(redshift.simulate(60), imputations=2)
+    >>> len(filled.tables), bool(filled.tables[0].isna().any(axis=None))
+    (2, False)
+    """
     result = call(
         "impute_features",
         catalog=as_table(catalog),
@@ -74,23 +147,76 @@ def impute(
 
 
 def sample(catalog: Source, *, imputations: int = 20, seed: int = 1) -> pd.DataFrame:
-    """Return the long bursts, imputed, split 90:10, cut, and cleaned by the M-estimator.
+    """Impute the long bursts, split them 90:10, cut them, and mark the M-estimator's outliers.
 
-    The column ``subset`` is ``"training"``, ``"test"``, ``"cut"`` or ``"outlier"``.
+    Parameters
+    ----------
+    catalog, imputations, seed
+        As for `impute`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The catalogue, whose ``subset`` is ``"training"``, ``"test"``, ``"cut"`` or ``"outlier"``.
+
+    Examples
+    --------
+    >>> from grbstat import redshift
+    >>> bursts = redshift.paper.sample(redshift.simulate(100), imputations=1)
+    >>> print((bursts["subset"] == "test").sum())
+    10
     """
     result = call("paper_sample", catalog=as_table(catalog), imputations=imputations, seed=seed)
     return by_burst(result["catalog"], like=catalog)
 
 
 def passes_cuts(catalog: Source) -> Mask:
-    """Return which bursts have log10 Fa ≤ −10, alpha ≤ 2.5 and log10 NH ≥ 20.5."""
+    """Apply the cuts log10 Fa ≤ −10, alpha ≤ 2.5 and log10 NH ≥ 20.5.
+
+    Parameters
+    ----------
+    catalog
+        Bursts with Fa in erg/cm²/s and NH in cm⁻².
+
+    Returns
+    -------
+    numpy.ndarray
+        True for each burst that passes.
+
+    Examples
+    --------
+    >>> from grbstat.redshift import paper
+    >>> paper.passes_cuts({"log10_Fa": [-11, -9], "alpha": [1.2, 1.2], "log10_NH": [21, 21]})
+    array([ True, False])
+    """
     return np.atleast_1d(call("passes_cuts", catalog=as_table(catalog)))
 
 
 def select_features(
     catalog: Source, *, features: Sequence[str] | None = None, seed: int = 1
 ) -> pd.DataFrame:
-    """Return LASSO's coefficients at lambda.1se, per standard deviation, for imputed bursts."""
+    """Choose features by LASSO, at lambda.1se.
+
+    Parameters
+    ----------
+    catalog
+        Bursts without gaps, as from `impute`.
+    features, seed
+        The columns to choose among (by default, every known feature), and the seed of the folds.
+
+    Returns
+    -------
+    pandas.DataFrame
+        Each feature's ``coefficient`` per standard deviation, and whether it is ``selected``.
+
+    Examples
+    --------
+    >>> from grbstat import redshift
+    >>> features = ["log10_Fa", "log10_Ta"]
+    >>> table = redshift.paper.select_features(redshift.simulate(100), features=features)
+    >>> bool(table.loc["log10_Fa", "coefficient"] < 0)  # fainter plateaus are farther
+    True
+    """
     table = call("select_features", catalog=as_table(catalog), features=features, seed=seed)
     return table.set_index("feature")
 
@@ -108,6 +234,29 @@ def search_formulas(
 
     Of those that pass the thresholds, ``best`` holds the ones with the highest r, lowest RMSE and
     lowest MAD on the test set. Pass it to `train` or `validate` as ``formulas``.
+
+    Parameters
+    ----------
+    catalog
+        Bursts without gaps. A column ``subset``, as from `sample`, gives the test set.
+    features
+        Up to eight; by default, the seven of Dainotti et al. (2024).
+    min_r, max_rmse
+        The thresholds on the cross-validated r and RMSE, in log10(1+z).
+    folds, seed
+        The number of folds, and their seed.
+
+    Returns
+    -------
+    Search
+
+    Examples
+    --------
+    >>> from grbstat import redshift
+    >>> features = ["log10_Fa", "log10_Ta"]
+    >>> found = redshift.paper.search_formulas(redshift.simulate(100), features=features, min_r=0)
+    >>> list(found.best)
+    ['r', 'rmse', 'mad']
     """
     result = call(
         "search_formulas",
@@ -122,12 +271,48 @@ def search_formulas(
 
 
 def outlier_weights(catalog: Source, *, formula: Sequence[Sequence[str]] | None = None) -> Floats:
-    """Return imputed bursts' Huber weights about Eq. A1. The paper drops those of 0.5 or less."""
+    """Weigh bursts by an M-estimator. Dainotti et al. (2024) drop those of weight 0.5 or less.
+
+    Parameters
+    ----------
+    catalog
+        Bursts without gaps, as from `impute`.
+    formula
+        A list of terms, as in `formulas`; by default Eq. A1.
+
+    Returns
+    -------
+    numpy.ndarray
+        Each burst's Huber weight, from 0 to 1.
+
+    Examples
+    --------
+    >>> from grbstat import redshift
+    >>> weights = redshift.paper.outlier_weights(redshift.simulate(60), formula=[["log10_Fa"]])
+    >>> print(len(weights), weights.max())
+    60 1.0
+    """
     return call("outlier_weights", catalog=as_table(catalog), formula=formula)
 
 
 def cones(z: ArrayLike, z_pred: ArrayLike) -> Cones:
-    """Fit the residuals' Gaussian. The kσ cone is 1 + z_pred = (1 + z) 10^(±kσ)."""
+    """Fit the residuals' Gaussian. The kσ cone is 1 + z_pred = (1 + z) 10^(±kσ).
+
+    Parameters
+    ----------
+    z, z_pred
+        Measured and predicted redshifts.
+
+    Returns
+    -------
+    Cones
+
+    Examples
+    --------
+    >>> from grbstat.redshift import paper
+    >>> paper.cones([1, 2, 3, 1, 2, 3], [1.1, 1.9, 3.1, 0.9, 2.1, 9.0]).catastrophic.tolist()
+    [False, False, False, False, False, True]
+    """
     return Cones(**call("redshift_cones", z=z, z_pred=z_pred))
 
 
@@ -138,16 +323,52 @@ def correct_bias(
     breaks: Sequence[float] = (2, 3.5),
     new: ArrayLike | None = None,
 ) -> Floats:
-    """Return `z_pred` after the optimal-transport correction.
+    """Correct predictions by optimal transport: a line between the two sorted samples.
 
-    Each region of the *measured* redshift between `breaks` gets its own line, as published.
-    ``breaks=()`` gives one global line, which can correct `new` predictions instead.
+    Parameters
+    ----------
+    z, z_pred
+        Measured and predicted redshifts.
+    breaks
+        Each region of the *measured* redshift between these gets its own line, as published. ``()``
+        gives one global line.
+    new
+        With one global line, other predictions to correct in place of `z_pred`.
+
+    Returns
+    -------
+    numpy.ndarray
+        The corrected redshifts.
+
+    Examples
+    --------
+    >>> from grbstat.redshift import paper
+    >>> paper.correct_bias([1, 3, 7], [0.5, 2, 5], breaks=()).round(3)  # 1 + z was 25% too low
+    array([1., 3., 7.])
     """
     return np.atleast_1d(call("correct_bias", z=z, z_pred=z_pred, breaks=breaks, new=new))
 
 
 def metrics(z: ArrayLike, z_pred: ArrayLike) -> dict[str, float]:
-    """Return n, r, RMSE, bias and MAD, in z and in log10(1+z)."""
+    """Score predicted redshifts.
+
+    Parameters
+    ----------
+    z, z_pred
+        Measured and predicted redshifts.
+
+    Returns
+    -------
+    dict
+        ``n``, ``r``, ``rmse``, ``bias`` and ``mad`` in z, and the last four in log10(1+z), ending
+        in ``_log``.
+
+    Examples
+    --------
+    >>> from grbstat.redshift import paper
+    >>> round(paper.metrics([1, 2, 3], [1.5, 2.5, 3.5])["bias"], 6)
+    0.5
+    """
     return call("redshift_metrics", z=z, z_pred=z_pred)
 
 

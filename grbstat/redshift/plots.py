@@ -22,7 +22,25 @@ _SIDE_BY_SIDE = (TWO_COLUMNS, 3.7)
 
 
 def scatter_matrix(catalog: Source, *, features: Sequence[str] | None = None) -> Figure:
-    """Fig. 1: each feature against the others, with Pearson's r starred at 10%, 5% and 1%."""
+    """Draw each feature against the others (Fig. 1 of Dainotti et al. 2024).
+
+    Parameters
+    ----------
+    catalog
+        Anything that `grbstat.redshift.read` takes.
+    features
+        The columns to draw; by default, every known feature.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        Pearson's r is starred at 10%, 5% and 1%.
+
+    Examples
+    --------
+    >>> from grbstat import redshift
+    >>> figure = redshift.plots.scatter_matrix(redshift.simulate(40), features=["log10_Fa", "beta"])
+    """
     result = call("feature_correlations", catalog=as_table(catalog), features=features)
     values, pairs = result["values"], result["pairs"].set_index(["x", "y"])
     n = values.shape[1]
@@ -52,7 +70,22 @@ def scatter_matrix(catalog: Source, *, features: Sequence[str] | None = None) ->
 
 
 def missing(pattern: pd.DataFrame) -> Figure:
-    """Fig. 2: which features are missing together, from `paper.missing_pattern`."""
+    """Draw which features are missing together (Fig. 2 of Dainotti et al. 2024).
+
+    Parameters
+    ----------
+    pattern
+        The result of `grbstat.redshift.paper.missing_pattern`.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> from grbstat import redshift
+    >>> figure = redshift.plots.missing(redshift.paper.missing_pattern(redshift.simulate(40)))
+    """
     pattern = pattern.head(40)
     gaps, counts = pattern.iloc[:, :-1], pattern.iloc[:, -1]
     figure, axes = new_figure(size=(5.0, 1.8 + 0.25 * len(gaps)))
@@ -68,7 +101,24 @@ def missing(pattern: pd.DataFrame) -> Figure:
 
 
 def predictions(validation: Scores) -> Figure:
-    """Fig. 3: predicted against measured redshift, beside the features' relative importance."""
+    """Draw predicted against measured redshift (Fig. 3 of Dainotti et al. 2024).
+
+    Parameters
+    ----------
+    validation
+        The result of `grbstat.redshift.validate`.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        Its second panel has the features' relative importance.
+
+    Examples
+    --------
+    >>> from grbstat import redshift
+    >>> options = {"features": ["log10_Fa"], "imputations": 1, "folds": 2, "progress": False}
+    >>> figure = redshift.plots.predictions(redshift.validate(redshift.simulate(40), **options))
+    """
     figure, (left, right) = new_figure(1, 2, size=_SIDE_BY_SIDE, width_ratios=(3, 1.6))
     table = validation.predictions
     if validation.stages is None:
@@ -83,14 +133,48 @@ def predictions(validation: Scores) -> Figure:
 
 
 def lasso(coefficients: pd.DataFrame) -> Figure:
-    """Fig. 6: the coefficients from `paper.select_features`."""
+    """Draw LASSO's coefficients (Fig. 6 of Dainotti et al. 2024).
+
+    Parameters
+    ----------
+    coefficients
+        The result of `grbstat.redshift.paper.select_features`.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> from grbstat import redshift
+    >>> bursts, features = redshift.simulate(60), ["log10_Fa", "log10_Ta"]
+    >>> figure = redshift.plots.lasso(redshift.paper.select_features(bursts, features=features))
+    """
     figure, axes = new_figure(size=(4.5, 3.2))
     _bars(axes, coefficients["coefficient"], "LASSO coefficient per standard deviation")
     return figure
 
 
 def search(result: Search) -> Figure:
-    """Fig. 7: every formula in cross-validation, and those that pass on the test set."""
+    """Draw every formula's scores (Fig. 7 of Dainotti et al. 2024).
+
+    Parameters
+    ----------
+    result
+        That of `grbstat.redshift.paper.search_formulas`.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        All of them in cross-validation, and those that pass on the test set.
+
+    Examples
+    --------
+    >>> from grbstat import redshift
+    >>> features = ["log10_Fa", "log10_Ta"]
+    >>> found = redshift.paper.search_formulas(redshift.simulate(100), features=features, min_r=0)
+    >>> figure = redshift.plots.search(found)
+    """
     figure, (left, right) = new_figure(1, 2, size=_SIDE_BY_SIDE)
     scores = result.scores
     passed, best = scores[scores["passed"]], scores[scores["best"]]
@@ -111,7 +195,24 @@ def search(result: Search) -> Figure:
 
 
 def training_and_test(validation: Scores) -> Figure:
-    """Fig. 8: the paper's ensemble on the bursts that it was fitted to, and on the test set."""
+    """Draw the ensemble on its training set and its test set (Fig. 8 of Dainotti et al. 2024).
+
+    Parameters
+    ----------
+    validation
+        The result of ``validate(protocol="paper")``.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> from grbstat import redshift
+    >>> quick = {"formulas": {"A": [["log10_Fa"]]}, "imputations": 1, "folds": 2, "repeats": 1}
+    >>> result = redshift.validate(redshift.simulate(80), protocol="paper", progress=False, **quick)
+    >>> figure = redshift.plots.training_and_test(result)
+    """
     figure, axes = new_figure(1, 2, size=_SIDE_BY_SIDE)
     table = _paper_predictions(validation)
     for panel, subset in zip(axes, ("training", "test"), strict=True):
@@ -120,7 +221,26 @@ def training_and_test(validation: Scores) -> Figure:
 
 
 def corrections(validation: Scores) -> Figure:
-    """Fig. 9: the paper's predictions before and after the steps that use the true redshift."""
+    """Draw predictions before and after the steps that use the true redshift.
+
+    This is Fig. 9 of Dainotti et al. (2024).
+
+    Parameters
+    ----------
+    validation
+        The result of ``validate(protocol="paper")``.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> from grbstat import redshift
+    >>> quick = {"formulas": {"A": [["log10_Fa"]]}, "imputations": 1, "folds": 2, "repeats": 1}
+    >>> result = redshift.validate(redshift.simulate(80), protocol="paper", progress=False, **quick)
+    >>> figure = redshift.plots.corrections(result)
+    """
     figure, (left, right) = new_figure(1, 2, size=_SIDE_BY_SIDE)
     table = _paper_predictions(validation)
     _paper_panel(left, table[table["subset"] == "training"], "z_pred", "Cross-validated")

@@ -1,4 +1,4 @@
-"""Measuring what accuracy to expect, honestly or as the paper does."""
+"""Measuring what accuracy to expect, by nested cross-validation or as Dainotti et al. (2024) do."""
 
 from __future__ import annotations
 
@@ -20,12 +20,51 @@ _WORTH_WORKERS = 1_600  # bursts, summed over the ensembles to fit
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Validation(Scores):
-    """The result of `validate`: its `Scores`, which it can describe and save."""
+    """What a cross-validation measured. `validate` returns one.
+
+    Attributes
+    ----------
+    predictions
+        A row for each long burst, predicted without its own redshift. The nested protocol gives the
+        columns of `Model.predict`.
+    metrics
+        ``n``, ``r``, ``rmse``, ``bias`` and ``mad`` in z, and the last four in log10(1+z), ending
+        in ``_log``. The nested protocol adds ``coverage68``, ``coverage95`` and ``rmse_log_mean``,
+        the error of always predicting the mean. ``"paper"`` gives its last stage, with
+        ``r_shuffled``, the r that this stage makes of shuffled predictions.
+    weights, importance
+        The learners' weights and the features' relative importance.
+    settings, notes
+        What it takes to repeat it, and sentences on the bursts that were left out.
+    groups
+        For the nested protocol, the scores of all the bursts, of those that UVOT saw or missed, and
+        of those marked ``no_better_than_mean``.
+    stages, cones, lasso, missing, imputation
+        For ``"paper"``: each stage's metrics and whether it used the true redshift; the cones'
+        ``sigma``; LASSO's coefficients; the missing patterns; and the KS check.
+
+    Examples
+    --------
+    >>> from grbstat import redshift
+    >>> options = {"features": ["log10_Fa"], "imputations": 1, "folds": 2, "progress": False}
+    >>> validation = redshift.validate(redshift.simulate(40), **options)
+    >>> len(validation.predictions)
+    40
+    >>> validation.save("validation")  # then open validation/report.html
+    """
 
     _description: str = ""
 
     def save(self, folder: StrPath, *, overwrite: bool = False) -> None:
-        """Write predictions.csv, the figures, report.html and summary.json."""
+        """Write predictions.csv, the figures, report.html and summary.json.
+
+        Parameters
+        ----------
+        folder
+            It is made if need be.
+        overwrite
+            Replace a validation that it holds.
+        """
         from grbstat.redshift.report import FILES, KIND, write_validation
 
         with claim(folder, KIND, FILES, overwrite=overwrite) as held:
@@ -53,16 +92,32 @@ def validate(
 
     Parameters
     ----------
-    catalog, features, include, formulas, imputations
+    catalog, features, include, formulas, imputations, seed
         As for `train`.
     protocol
         ``"nested"`` trains a whole model without each fold and scores every long burst: the
         accuracy to expect. ``"paper"`` follows Dainotti et al. (2024), whose last stages use the
         true redshift.
+    folds
+        The number of folds.
     repeats
-        How many times the paper's protocol repeats its cross-validation; 100 by default.
+        How many times ``"paper"`` repeats its cross-validation; 100 by default.
     workers
         A number of processes, a Dask address or a client. The result does not depend on it.
+    progress
+        Show progress on standard error.
+
+    Returns
+    -------
+    Validation
+
+    Examples
+    --------
+    >>> from grbstat import redshift
+    >>> options = {"features": ["log10_Fa"], "imputations": 1, "folds": 2, "progress": False}
+    >>> metrics = redshift.validate(redshift.simulate(60), **options).metrics
+    >>> metrics["rmse_log"] < metrics["rmse_log_mean"]  # better than predicting the mean
+    True
     """
     plan = call(
         "plan_validation",

@@ -32,6 +32,13 @@ class Astrometry:
           0, which makes the others' errors those of their distances from it.
         - ``size``, ``size_err`` [mas]: the FWHM of a circular Gaussian.
         - ``is_limit``: ``size`` is an upper limit, and ``size_err`` the noise behind it.
+
+    Examples
+    --------
+    >>> from grbstat import afterglow
+    >>> sizes = {"t": [2.2e6, 7.2e6], "size": [0.07, 0.17], "size_err": [0.02, 0.04]}  # s, mas
+    >>> afterglow.Astrometry(sizes).summary()
+    'sizes: 2'
     """
 
     table: pd.DataFrame
@@ -46,7 +53,7 @@ class Astrometry:
         return f"Astrometry: {self.summary()}\n{self.table}"
 
     def summary(self) -> str:
-        """Count the positions, sizes and limits."""
+        """Return a line that counts the positions, sizes and limits."""
         positions, sizes = self.table[["east", "size"]].count()
         limits = int(self.table["is_limit"].sum())
         counts = {"positions": positions, "sizes": sizes - limits, "limits on the size": limits}
@@ -57,6 +64,8 @@ class Astrometry:
 
         `offset` and `size` are the true ones at each row [mas]. A limit stays one unless the new
         size is above it.
+
+        :meta private:
         """
         table, angle = self.table, rng.uniform(0.0, 2.0 * np.pi)
         true = {"east": offset * np.sin(angle), "north": offset * np.cos(angle), "size": size}
@@ -71,7 +80,10 @@ class Astrometry:
         return Astrometry(table.assign(**new, is_limit=is_limit))
 
     def settings(self) -> dict[str, list[Any]]:
-        """Return the table as plain columns, from which an equal one is made."""
+        """Return the table as plain columns, from which an equal one is made.
+
+        :meta private:
+        """
         return self.table.astype(object).where(self.table.notna(), None).to_dict("list")
 
 

@@ -1,6 +1,6 @@
 """Real afterglows by name: the five bursts of Aksulu et al. (2020), and GW170817.
 
-Redshifts and dust are those of the paper's Table 4. docs/input.md credits the data.
+Redshifts and dust are those of Aksulu et al. (2020), Table 4. The manual credits the data.
 """
 
 from __future__ import annotations
@@ -67,7 +67,7 @@ BURSTS = {
             # Its Gunn r is 0.3 mag fainter than R on the same nights, as on Gunn's own system.
             "970508A_mag.txt": {"zero_points": {"r_Gunn": "4490 Jy"}},
         },
-        # The paper leaves out everything before the optical peak, at 1.87 days.
+        # Aksulu et al. leave out everything before the optical peak, at 1.87 days.
         {"galactic_av": 0.0, "t_min": 1.6e5},
     ),
     "grb980703": Burst(

@@ -50,6 +50,17 @@ class Photometry:
         The burst's name, redshift and host galaxy, where a named data set gives them.
     astrometry
         Positions and sizes of its image, which a fit of a jet uses too.
+
+    Examples
+    --------
+    >>> from grbstat import afterglow
+    >>> data = afterglow.simulate(seed=1)  # ten epochs in each of three bands
+    >>> len(data), data.find_band("8.46 GHz")
+    (30, '8.5 GHz')
+    >>> late = data.select(t_min="1 d", exclude_bands=["8.5 GHz"])
+    >>> late.save("late.csv")
+    >>> len(afterglow.read("late.csv"))
+    14
     """
 
     table: pd.DataFrame
@@ -80,7 +91,13 @@ class Photometry:
         return banding.band_names(self.table)
 
     def find_band(self, band: Any) -> str:
-        """Return the band that holds a filter (``"Rc"``) or a frequency (``"5 GHz"``)."""
+        """Return the label of the band that holds a filter or a frequency.
+
+        Parameters
+        ----------
+        band
+            A label, a filter such as ``"Rc"``, or a frequency such as ``"5 GHz"``.
+        """
         return banding.find_band(self.table, band)
 
     def select(
@@ -94,7 +111,7 @@ class Photometry:
         limits: bool = True,
         error_floor: float | None = None,
     ) -> Photometry:
-        """Return the rows that pass these cuts.
+        """Return a `Photometry` of the rows that pass these cuts.
 
         Parameters
         ----------
@@ -127,12 +144,21 @@ class Photometry:
         return replace(self, table=floored).keeping(kept, notes.lines)
 
     def without_lyman_forest(self, z: float) -> Photometry:
-        """Return the data without the optical and ultraviolet rows blueward of Lyman α at `z`."""
+        """Return the data without the optical and ultraviolet rows blueward of Lyman α.
+
+        Parameters
+        ----------
+        z
+            The burst's redshift.
+        """
         notes = Notes(list(self.notes))
         return self.keeping(selection.outside_lyman_forest(self.table, z, notes), notes.lines)
 
     def keeping(self, rows: Mask, notes: list[str]) -> Photometry:
-        """Return these `rows` with these `notes`, less the host's light in bands now gone."""
+        """Return these `rows` with these `notes`, less the host's light in bands now gone.
+
+        :meta private:
+        """
         if not rows.any():
             reasons = " ".join(note for note in notes if "left out" in note)
             raise InputError(f"No rows are left. {reasons}".strip())
@@ -143,7 +169,10 @@ class Photometry:
         return replace(self, table=table, notes=tuple(notes), host=host)
 
     def require_fittable(self) -> None:
-        """Raise `InputError` if any X-ray flux may still be absorbed."""
+        """Raise `InputError` if any X-ray flux may still be absorbed.
+
+        :meta private:
+        """
         table = self.table
         absorbed = table.loc[~table["is_corrected"] & (table["nu"] > X_RAY_EDGE), "source"]
         if len(absorbed):
@@ -157,7 +186,15 @@ class Photometry:
             )
 
     def save(self, path: StrPath, *, overwrite: bool = False) -> None:
-        """Write a CSV file that `grbstat.afterglow.read` reads back exactly."""
+        """Write a CSV file that `grbstat.afterglow.read` reads back exactly.
+
+        Parameters
+        ----------
+        path
+            The file.
+        overwrite
+            Replace it if it exists.
+        """
         refuse_existing(path, overwrite=overwrite)
         saved.write(path, self.table, self.notes, self.name, self.z, self.host, self.astrometry)
 

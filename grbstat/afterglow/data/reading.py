@@ -54,20 +54,93 @@ class _Part:
 
 
 def read(*sources: Any, **options: Any) -> Photometry:
-    """Read an afterglow's measurements.
+    r"""Read an afterglow's measurements.
+
+    Options hold for every source that does not set its own. Most files need none, and an error
+    names any that one does need.
 
     Parameters
     ----------
     *sources
         Paths, DataFrames, astropy Tables, `Photometry`, or the name of a data set: ``grb970508``,
-        ``grb980703``, ``grb990510``, ``grb991208``, ``grb991216`` or ``gw170817``.
-        ``{"file": source, ...}`` gives a source options of its own.
+        ``grb980703``, ``grb990510``, ``grb991208``, ``grb991216`` or ``gw170817``. ``{"file":
+        source, ...}`` gives a source options of its own.
     **options
-        The fields of `ReadOptions`, for every source that does not set its own.
+        Any of the following.
+    columns
+        A list that stands in for a header, like ``["nu [Hz]", "t [d]", "flux [uJy]", "err"]``;
+        or a dict from roles to column names or numbers (from 1), like ``{"t": "Epoch"}``.
+    units
+        Units that the file does not state, by role, like ``{"t": "d", "flux": "uJy"}``.
+    trigger
+        The burst's time, for a file of dates or MJDs: a date and time in UTC, or an MJD.
+    day_first
+        Whether 01/02/2021 is in February.
+    t
+        The time of a file that has no such column, or its exposure, like ``["68 s", "110 s"]``.
+    burst
+        The burst whose rows to read, from a table of several.
+    where
+        The rows to read, by a text (or several) in a column, like ``{"instrument": "GROND"}``.
+    nu
+        The frequency or filter of a file that has no such column, like ``"8.5 GHz"`` or ``"R"``.
+    filters
+        What the file's labels mean, like ``{"X": "10 GHz", "CR": "R"}``.
+    system
+        ``"ab"``, ``"vega"`` or ``"native"`` (each filter's own), where the file does not say.
+    zero_points
+        The flux density of magnitude 0 by label, like ``{"Y": "2026 Jy"}``. It overrides systems.
+    energy_band
+        The range of a band flux, like ``"0.3-10 keV"``.
+    flux_per_count
+        The flux [erg/cm²/s] of one count a second, to read X-ray count rates.
+    sed
+        True if fluxes in erg/cm²/s are points of a spectrum (νF_ν, or E² dN/dE), not band fluxes.
+    flux_sentinel
+        The flux that marks a non-detection whose error is the noise, like -99.
+        ``"blank"`` means an empty cell, and ``"none"`` that -99 is a measured flux.
+    error_sentinel
+        The error that marks the flux as an upper limit, like -9, 0 or ``"blank"``.
+    limit_sigma
+        How many σ the limits are.
+    missing_error
+        For a detection without an error: ``"skip"``, or the error as a share of the flux.
+    galactic_av
+        Galactic extinction A_V in magnitudes. Optical rows not yet corrected are corrected for it.
+    dust_corrected
+        Whether the file is already corrected for Galactic dust. This overrides what it says.
+    xrt_ratio
+        Unabsorbed over observed flux. X-ray band fluxes are multiplied by it.
+    unabsorbed
+        True if the X-ray band fluxes are already corrected for absorption.
+    ebl_corrected
+        True if the gamma-ray fluxes are already corrected for absorption by the EBL.
+    keep_flagged, keep_repeats
+        Keep rows that the file flags as outliers, and rows that repeat another.
+    t_min, t_max, bands, exclude_bands, exclude_times, limits, error_floor
+        Cuts in time (seconds, or like ``"2 d"``) and by band, whether to keep upper limits, and the
+        least error as a share of the flux: as in `Photometry.select`.
+    decimal, sheet
+        The decimal mark, where ``1,234`` is ambiguous; and the worksheet or FITS extension.
+
+    Returns
+    -------
+    Photometry
+        All the rows, in s, Hz and mJy. Its ``notes`` count those that were cut, merged or
+        corrected.
 
     Examples
     --------
-    >>> read("radio.csv", "optical.txt", {"file": "flux.qdp", "xrt_ratio": 1.4}, galactic_av=0.2)
+    >>> from pathlib import Path
+    >>> from grbstat import afterglow
+    >>> _ = Path("radio.csv").write_text("t [d],flux [uJy],err\n2,310,30\n5,420,35\n")
+    >>> _ = Path("mags.csv").write_text("t [h],filter,mag,err\n3,r,18.9,0.05\n30,r,21.4,0.1\n")
+    >>> radio = {"file": "radio.csv", "nu": "8.5 GHz"}
+    >>> data = afterglow.read(radio, "mags.csv", system="ab", galactic_av=0.0)
+    >>> data.bands
+    ('8.5 GHz', 'r')
+    >>> data.table["flux"].round(2).tolist()  # mJy
+    [0.31, 0.42, 0.1, 0.01]
     """
     ReadOptions.checked(options)
     notes = Notes()

@@ -45,7 +45,7 @@ def _pool(process: int) -> ThreadPoolExecutor:
 
 
 class Likelihood:
-    """Chains the parameters, the mean, the process and any other terms. `kernel` is None for χ².
+    """Chains the parameters, the mean, the GP and any other terms. `kernel` is None for χ².
 
     A copy has arrays of its own, so copies can run side by side in threads.
     """

@@ -65,10 +65,11 @@ class Problem:
         Positions and sizes of the jet's image: anything that `read_astrometry` takes. The default
         is what the data come with, and False leaves that out.
     kernel
-        The name of a built-in covariance, or a `Kernel`.
+        The covariance of the GP: ``"regimes"`` (the default), ``"paper"`` (that of Aksulu et al.
+        2020), ``"frequency"``, or a `Kernel`.
     limits
-        False drops limits and negative fluxes and takes the logarithm of all the rest, as the
-        paper does. That biases a fit.
+        False drops limits and negative fluxes and takes the logarithm of all the rest, as Aksulu
+        et al. (2020) do. That biases a fit.
     lyman_cut
         At a known redshift, bands blueward of Lyman α are left out, and `models.Hydrogen` dims the
         filters that straddle it. With a fitted one it dims them all, and none is left out. False
@@ -93,6 +94,18 @@ class Problem:
         The model with hydrogen, and the host's dust and light.
     parameters
         The description of every parameter, with its prior, value or tie.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from grbstat import afterglow
+    >>> data, jet = afterglow.simulate(seed=1), afterglow.Jet(z=1.0)
+    >>> problem = afterglow.Problem(data, jet, priors={"p": afterglow.Uniform(2, 3)})
+    >>> x = problem.prior_transform(np.full(len(problem.names), 0.5))  # each prior's median
+    >>> problem.describe([x])["p"].tolist()
+    [2.5]
+    >>> bool(np.isfinite(problem.log_likelihood(x)))
+    True
     """
 
     def __init__(
@@ -181,6 +194,8 @@ class Problem:
 
         Code is never recorded, so a user's `functions` and `kernel` must be given again. Without
         them the problem describes itself, but asks for them when it is evaluated.
+
+        :meta private:
         """
         model = rebuild(settings["model"], functions)
         chosen = {**settings["priors"], **settings["fixed"], **settings["tied"]}
@@ -231,23 +246,42 @@ class Problem:
         return f"<Problem: {len(self.data)} points, {self.likelihood} likelihood, free: {free}>"
 
     def cube_likelihood(self) -> Likelihood:
-        """Return ln L as a function of the unit cube, light enough to send to another process."""
+        """Return ln L as a function of the unit cube, light enough to send to another process.
+
+        :meta private:
+        """
         return self._hot
 
     def describe(self, x: ArrayLike) -> pd.DataFrame:
-        """Return rows of free parameters as a table, with the fixed and the derived ones."""
+        """Return samples as a table, with the fixed and the derived parameters.
+
+        Parameters
+        ----------
+        x
+            The free parameters, of shape (samples, len(names)), in linear units.
+        """
         return self.parameters.describe(self.whole, np.asarray(x, dtype=float))
 
     def log10_flux(self, table: pd.DataFrame, x: ArrayLike, part: str | None = None) -> Floats:
-        """Return log10 of the model [mJy] at rows like the photometry's, for each row of `x`.
+        """Return log10 of the model's flux density [mJy], of shape (samples, points).
 
-        `part` is the label of the one component to give.
+        Parameters
+        ----------
+        table
+            The points, as rows like those of ``data.table``.
+        x
+            The free parameters, of shape (samples, len(names)).
+        part
+            The label of the one component to give. The default is the whole model.
         """
         mean = Mean.of(self.whole if part is None else self.whole.only(part), table)
         return mean.evaluate(self.parameters, np.atleast_2d(x))
 
     def process(self) -> GeorgeProcess | None:
-        """Return the Gaussian process, whose methods take rows of ``parameters.values``."""
+        """Return the Gaussian process, whose methods take rows of ``parameters.values``.
+
+        :meta private:
+        """
         if self.kernel is None:
             return None
         return GeorgeProcess(self.points, self.kernel, self.parameters.names)

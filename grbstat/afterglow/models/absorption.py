@@ -41,12 +41,15 @@ class Hydrogen(Component):
     Parameters
     ----------
     log10_N_HI
-        The host's column of neutral hydrogen [cm⁻²].
+        log10 of the host's column of neutral hydrogen [cm⁻²].
 
     Examples
     --------
-    >>> from grbstat.afterglow import Jet
-    >>> model = Jet(z=3.2) + Hydrogen(22.3)
+    >>> from grbstat.afterglow import models
+    >>> curve = models.BrokenPowerLaw(0, z=6.0, t="1 d")
+    >>> flat = {"flux_0": 1.0, "alpha_1": 1.0, "beta": 0.0}  # 1 mJy at every frequency
+    >>> (curve + models.Hydrogen(22.3)).flux("1 d", ["500 nm", "2200 nm"], **flat).round(2)
+    array([0., 1.])
     """
 
     log10_N_HI: float = HOST_COLUMN
@@ -71,7 +74,10 @@ class Hydrogen(Component):
         return [tabulated(profiles, kinds, nodes, np.ones(1), out)]
 
     def profiles(self, nu: Floats, filters: np.ndarray, frame: Frame) -> tuple[Floats, Integers]:
-        """Return log10 of the transmission of each kind of point, and each point's kind."""
+        """Return log10 of the transmission of each kind of point, and each point's kind.
+
+        :meta private:
+        """
         is_bare, kinds = filters == "", np.empty(len(nu), dtype=np.int64)
         # Microwaves stand for every frequency that hydrogen leaves alone.
         own = np.where((nu > 1e12) & (nu < X_RAY_EDGE), nu, 1e11)[is_bare]

@@ -58,8 +58,9 @@ class BrokenPowerLaw(Located):
 
     Examples
     --------
-    >>> curve = BrokenPowerLaw(breaks=0, t="1 d", nu="1 keV")
-    >>> print(curve.flux("10 d", "1 keV", flux_0=1, alpha_1=2, beta=1).round(6))
+    >>> from grbstat.afterglow import models
+    >>> curve = models.BrokenPowerLaw(breaks=0, t="1 d", nu="1 keV")
+    >>> print(curve.flux("10 d", "1 keV", flux_0=1, alpha_1=2, beta=1).round(6))  # mJy
     0.01
     """
 

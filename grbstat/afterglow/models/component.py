@@ -41,6 +41,16 @@ class Component(ABC):
 
     A new one is a frozen dataclass whose fields are plain settings. It needs `parameters` and
     `steps`.
+
+    Examples
+    --------
+    >>> from grbstat.afterglow import models
+    >>> model = models.BrokenPowerLaw(0, t="1 d", nu="3 GHz") + models.Constant()
+    >>> [part.label for part in model.parts]
+    ['broken power law', 'constant']
+    >>> fading = {"flux_0": 1.0, "alpha_1": 1.0, "beta": 0.0}
+    >>> model.flux(["1 d", "10 d"], "3 GHz", **fading, constant_flux=0.2, constant_beta=0).round(3)
+    array([1.2, 0.3])
     """
 
     stage: ClassVar[Stage] = Stage.SOURCE
@@ -52,7 +62,15 @@ class Component(ABC):
 
     @abstractmethod
     def steps(self, nodes: Nodes, values: Floats, out: Floats) -> list[Step]:
-        """Return the steps that fill `out` from `values`: log10 of the flux [mJy] or a factor."""
+        """Return the steps that compute log10 of the flux [mJy], or of a factor on it.
+
+        Parameters
+        ----------
+        nodes
+            The points: their times ``t`` [s], frequencies ``nu`` [Hz] and ``frame``.
+        values, out
+            The array from which the steps read `parameters`, and the one that they fill.
+        """
 
     @property
     def label(self) -> str:
@@ -95,15 +113,32 @@ class Component(ABC):
         return {}
 
     def derive(self, samples: Mapping[str, Floats], frame: Frame) -> dict[str, Floats]:
-        """Return the derived quantities, from arrays of every parameter."""
+        """Return an array for each of the `derived` quantities, by name.
+
+        Parameters
+        ----------
+        samples
+            An array for every parameter, by name.
+        frame
+            The model's redshift and distance.
+        """
         return {}
 
     def suited_to(self, table: pd.DataFrame) -> Component:
-        """Return it with whatever it takes from the photometry to be fitted, such as a prior."""
+        """Return the component with whatever it takes from the data, such as a prior.
+
+        Parameters
+        ----------
+        table
+            The ``table`` of the photometry to be fitted.
+        """
         return self
 
     def after(self, earlier: Sequence[Component]) -> Component:
-        """Return it as it stands in a sum after these: a second of its kind may take a number."""
+        """Return it as it stands in a sum after these: a second of its kind may take a number.
+
+        :meta private:
+        """
         return self
 
     def settings(self) -> dict[str, Any]:
@@ -132,9 +167,16 @@ class Component(ABC):
     def band_flux(
         self, t: ArrayLike, nu_low: ArrayLike, nu_high: ArrayLike, **parameters: Any
     ) -> Floats:
-        """Return the flux between two frequencies, in erg/cm²/s. The arguments are as in `flux`.
+        """Return the flux between two frequencies, in erg/cm²/s.
 
-        The edges may come in either order, as wavelengths do.
+        Parameters
+        ----------
+        t
+            The observer's times since the burst [s].
+        nu_low, nu_high
+            The band's edges, in either order: Hz, quantities, or texts like ``"0.3 keV"``.
+        **parameters
+            As for `flux`.
         """
         times, low, high = positive_arrays(
             t=(t, "s"), nu_low=(nu_low, "Hz"), nu_high=(nu_high, "Hz")
@@ -149,7 +191,10 @@ class Component(ABC):
         return MILLIJANSKY * np.abs(np.log(high / low)) * ((nu * density) @ shares)
 
     def vector(self, given: Mapping[str, Any]) -> Floats:
-        """Return the checked values of `parameters`, broadcast and stacked on a last axis."""
+        """Return the checked values of `parameters`, broadcast and stacked on a last axis.
+
+        :meta private:
+        """
         given = {**self.defaults, **given}
         if given.keys() != self.parameters.keys():
             optional = (each for each in self.parameters.values() if each.if_absent is not None)
@@ -179,7 +224,10 @@ class Component(ABC):
     def program(
         self, t: Floats, nu: Floats, columns: Mapping[str, Any] | None = None
     ) -> tuple[Program, Floats]:
-        """Return the program from a vector of `parameters`, and the log10 flux that it fills."""
+        """Return the program from a vector of `parameters`, and the log10 flux that it fills.
+
+        :meta private:
+        """
         frame, values, out = self.frame, np.empty(len(self.parameters)), np.empty(len(t))
         nodes = Nodes(t, nu, frame, frame.state(), columns or {})
         place = list(self.parameters).index("z") if frame.is_fitted else None
@@ -190,6 +238,11 @@ class Component(ABC):
         """Return a function from a vector of `parameters` to log10 of the flux at these points.
 
         It is for evaluating them many times: it checks nothing, and reuses the array it returns.
+
+        Parameters
+        ----------
+        t, nu
+            Equally long arrays of the observer's times [s] and frequencies [Hz].
         """
         program, out = self.program(np.ascontiguousarray(t), np.ascontiguousarray(nu))
 

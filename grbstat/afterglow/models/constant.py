@@ -31,10 +31,19 @@ class Constant(Regional):
         ``"radio"`` (ν_0 is 3 GHz), ``"optical"`` (the R band) or ``"xray"`` (1 keV).
     flux_range
         The ends of F_0's uniform prior [mJy]: by default, 0 and twice what the data allow.
+    number
+        It tells several in one model apart, and a sum sets it.
 
     Notes
     -----
     `flux` takes `constant_flux` [mJy] and `constant_beta`.
+
+    Examples
+    --------
+    >>> from grbstat.afterglow import models
+    >>> steady = models.Constant()
+    >>> steady.flux("1 d", ["3 GHz", "6 GHz"], constant_flux=0.2, constant_beta=1).round(3)
+    array([0.2, 0.1])
     """
 
     _: KW_ONLY

@@ -40,6 +40,8 @@ class Flare(Regional):
         ``"xray"`` (ν_0 is 1 keV), ``"optical"`` (the R band) or ``"radio"`` (3 GHz).
     flux_range
         The ends of F_p's prior [mJy]. By default they follow from the data.
+    number
+        It tells several in one model apart, and a sum sets it.
 
     Notes
     -----
@@ -48,6 +50,13 @@ class Flare(Regional):
     prior, `flare_asymmetry` (r/d) is 3 and `flare_beta` is 1.
 
     A second flare in a sum has `flare2_t` and so on. Flares with the same settings peak in order.
+
+    Examples
+    --------
+    >>> from grbstat.afterglow import models
+    >>> flare = models.Flare(t="500 s")
+    >>> print(flare.flux(500, "1 keV", flare_t=500, flare_flux=0.3, flare_width=0.2).round(3))
+    0.3
     """
 
     t: Any = None

@@ -45,11 +45,13 @@ class Model(Component):
 
     Examples
     --------
-    >>> def power_law(t, nu, norm, alpha, beta):
-    ...     return norm * (t / 1e5) ** -alpha * (nu / 5e14) ** -beta
-    >>> model = Model(
-    ...     power_law, {"norm": LogUniform(1e-4, 1), "alpha": Uniform(0, 3), "beta": 0.7}
-    ... )
+    >>> from grbstat import afterglow
+    >>> def power_law(t, nu, norm, alpha):
+    ...     return norm * (t / 1e5) ** -alpha * (nu / 5e14) ** -0.7
+    >>> priors = {"norm": afterglow.LogUniform(1e-4, 1), "alpha": afterglow.Uniform(0, 3)}
+    >>> model = afterglow.Model(power_law, priors)
+    >>> print(model.flux(1e6, 5e14, norm=0.5, alpha=1.0).round(6))  # mJy
+    0.05
     """
 
     function: Callable[..., ArrayLike]

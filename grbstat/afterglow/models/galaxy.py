@@ -29,7 +29,23 @@ HOST_DUST = Parameter("host_A_V", "mag", (0.0, math.inf), Uniform(0.0, 5.0), "A_
 
 @dataclass(frozen=True)
 class HostDust(Component):
-    """Extinction by a `law` of Pei (1992). `A_V` is a number, a prior or ``"fit"``."""
+    """Extinction by the host's dust, at the rest wavelength. `Host` adds it to a fit.
+
+    Parameters
+    ----------
+    law
+        The extinction curve of Pei (1992): ``"mw"``, ``"lmc"`` or ``"smc"``.
+    A_V
+        The parameter ``host_A_V`` [mag]: a number, a prior, or ``"fit"`` for 0 to 5.
+
+    Examples
+    --------
+    >>> from grbstat.afterglow import models
+    >>> model = models.BrokenPowerLaw(0, z=1.0, t="1 d") + models.HostDust("smc")
+    >>> flat = {"flux_0": 1.0, "alpha_1": 1.0, "beta": 0.0}  # 1 mJy at every frequency
+    >>> print(model.flux("1 d", "1100 nm", **flat, host_A_V=2.5).round(1))  # the host's V band
+    0.1
+    """
 
     law: str = "smc"
     A_V: Any = "fit"
@@ -117,6 +133,13 @@ class HostSpectrum(Component):
         Those in which the flux is fitted, as ``host_flux_<band>``.
     nu, most
         Their frequencies [Hz] and their priors' upper ends [mJy]. A fit takes both from the data.
+
+    Examples
+    --------
+    >>> from grbstat import afterglow
+    >>> model = afterglow.Jet(z=1.0) + afterglow.models.HostSpectrum(["8.5 GHz"])
+    >>> "host_flux_8.5 GHz" in afterglow.Problem(afterglow.simulate(), model).names
+    True
     """
 
     bands: Sequence[str]

@@ -24,6 +24,14 @@ class Host:
     flux
         Constant flux density of the host in mJy, by band; the parameters ``host_flux_<band>``.
         ``"fit"`` means uniform from 0 to a little above the band's faintest point.
+
+    Examples
+    --------
+    >>> from grbstat import afterglow
+    >>> host = afterglow.Host("smc", A_V="fit", flux={"8.5 GHz": "fit"})
+    >>> problem = afterglow.Problem(afterglow.simulate(), afterglow.Jet(z=1.0), host=host)
+    >>> [name for name in problem.names if name.startswith("host")]
+    ['host_A_V', 'host_flux_8.5 GHz']
     """
 
     law: str = "smc"

@@ -59,6 +59,14 @@ class Kilonova(Located):
     `flux` takes `kn_mass` [solar masses], `kn_speed` [c], `kn_opacity` [cm²/g] and `kn_floor` [K],
     the temperature below which the photosphere recedes. With two components each name ends in
     ``_blue`` or ``_red``, and the floors are 4,000 and 1,200 K unless they are given.
+
+    Examples
+    --------
+    >>> from grbstat.afterglow import models
+    >>> kilonova = models.Kilonova(distance="40 Mpc", components=1)
+    >>> ejecta = {"kn_mass": 0.02, "kn_speed": 0.25, "kn_opacity": 0.5, "kn_floor": 2500}
+    >>> print(kilonova.flux("1 d", "620 nm", **ejecta).round(1))  # mJy
+    0.3
     """
 
     _: KW_ONLY

@@ -37,7 +37,10 @@ class Located(Component):
         return super().settings() | self.frame.settings()
 
     def require_distance(self, nodes: Nodes) -> None:
-        """Raise `InputError` unless a luminosity can be turned into a flux at these nodes."""
+        """Raise `InputError` unless a luminosity can be turned into a flux at these nodes.
+
+        :meta private:
+        """
         if not nodes.frame.has_distance:
             raise InputError(
                 f"The {self.label} needs a redshift z above 0, or a distance: "

@@ -34,6 +34,15 @@ class Parameter:
         without cause for concern.
     if_absent
         The value that ``flux`` takes when it is not given. With None, it is required.
+
+    Examples
+    --------
+    >>> from grbstat import afterglow
+    >>> afterglow.Jet(z=1.0).parameters["E_iso"].unit
+    'erg'
+    >>> t_peak = afterglow.models.Parameter("t_peak", "s", prior=afterglow.LogUniform(10, 1e4))
+    >>> t_peak.prior.high
+    10000.0
     """
 
     name: str

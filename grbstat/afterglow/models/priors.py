@@ -42,7 +42,10 @@ class Prior:
             raise InputError(f"A prior needs low < high, but got {self}.")
 
     def coefficients(self) -> tuple[float, ...]:
-        """Return this prior's row for `from_unit_cube`: its code, a, b, low, high, mean and sd."""
+        """Return this prior's row for `from_unit_cube`: its code, a, b, low, high, mean and sd.
+
+        :meta private:
+        """
         raise NotImplementedError
 
     def _straighten(self, x: Floats) -> Floats:
@@ -54,17 +57,38 @@ class Prior:
         return code, start, end - start, self.low, self.high, mean, sd
 
     def cdf(self, x: ArrayLike) -> Floats:
-        """Return the prior probability below x."""
+        """Return the prior probability below a value.
+
+        Parameters
+        ----------
+        x
+            A number or an array, in the parameter's unit.
+        """
         _, start, width, *_ = self.coefficients()
         return (self._straighten(np.clip(x, self.low, self.high)) - start) / width
 
     def settings(self) -> dict[str, list[float]]:
-        """Return the plain form that `parse_prior` reads."""
+        """Return the plain form that `parse_prior` reads.
+
+        :meta private:
+        """
         return {self.kind: [self.low, self.high]}
 
 
 class Uniform(Prior):
-    """Uniform from `low` to `high`."""
+    """A uniform prior.
+
+    Parameters
+    ----------
+    low, high
+        Its ends: quantities, or numbers in the parameter's unit (cgs, radians, mag or mJy).
+
+    Examples
+    --------
+    >>> from grbstat import afterglow
+    >>> print(afterglow.Uniform(2, 3).cdf(2.25))  # as in fit(..., priors={"p": Uniform(2, 3)})
+    0.25
+    """
 
     kind = "uniform"
 
@@ -76,7 +100,20 @@ class Uniform(Prior):
 
 
 class LogUniform(Prior):
-    """Uniform in the logarithm, from `low` to `high` (which are not logarithms)."""
+    """A prior that is uniform in the logarithm.
+
+    Parameters
+    ----------
+    low, high
+        Its ends, which are not logarithms: quantities, or numbers in the parameter's unit (cgs,
+        radians, mag or mJy).
+
+    Examples
+    --------
+    >>> from grbstat import afterglow
+    >>> print(afterglow.LogUniform(1e50, 1e54).cdf(1e52).round(6))  # erg
+    0.5
+    """
 
     is_log = True
     kind = "log_uniform"
@@ -94,7 +131,20 @@ class LogUniform(Prior):
 
 
 class Sine(Prior):
-    """Density ∝ sin x, from `low` to `high` radians: an isotropic direction."""
+    """A prior with density ∝ sin x: an isotropic direction.
+
+    Parameters
+    ----------
+    low, high
+        Its ends, from 0 to π [rad], or as quantities.
+
+    Examples
+    --------
+    >>> from math import pi
+    >>> from grbstat import afterglow
+    >>> print(afterglow.Sine(0, pi / 2).cdf(pi / 3).round(6))  # half of all jets are within 60°
+    0.5
+    """
 
     kind = "sine"
 
@@ -112,7 +162,22 @@ class Sine(Prior):
 
 @dataclass(frozen=True, init=False)
 class Normal(Prior):
-    """Gaussian of given `mean` and `sd`, cut at `low` and `high` (by default 6 sd away)."""
+    """A Gaussian prior, cut at two ends.
+
+    Parameters
+    ----------
+    mean, sd
+        Its mean and standard deviation: quantities, or numbers in the parameter's unit (cgs,
+        radians, mag or mJy).
+    low, high
+        Its ends; by default, 6 `sd` from the mean.
+
+    Examples
+    --------
+    >>> from grbstat import afterglow
+    >>> print(afterglow.Normal(2.2, 0.1).cdf(2.3).round(3))
+    0.841
+    """
 
     mean: float
     sd: float

@@ -47,11 +47,17 @@ class Regional(Component):
         return self.word if self.number == 1 else f"{self.word} {self.number}"
 
     def name(self, quantity: str) -> str:
-        """Return the name of one of its parameters."""
+        """Return the name of one of its parameters.
+
+        :meta private:
+        """
         return f"{self.stem}{self.number if self.number > 1 else ''}_{quantity}"
 
     def symbol(self, letter: str) -> str:
-        """Return the TeX symbol of one of its parameters."""
+        """Return the TeX symbol of one of its parameters.
+
+        :meta private:
+        """
         return rf"{letter}_\mathrm{{{self.name('')[:-1]}}}"
 
     def after(self, earlier: Sequence[Component]) -> Self:
@@ -59,12 +65,18 @@ class Regional(Component):
         return replace(self, number=max(taken) + 1) if self.number in taken else self
 
     def window(self, nodes: Nodes) -> Window:
-        """Return its nodes, with frequencies in units of the reference frequency."""
+        """Return its nodes, with frequencies in units of the reference frequency.
+
+        :meta private:
+        """
         regime = REGIMES[self.regime]
         return Window(nodes, *regime.edges, unit=regime.reference)
 
     def rows(self, table: pd.DataFrame, beta: float) -> pd.DataFrame:
-        """Return the rows in its regime. `ceiling` is the most flux that each allows at ν_0."""
+        """Return the rows in its regime. `ceiling` is the most flux that each allows at ν_0.
+
+        :meta private:
+        """
         regime = REGIMES[self.regime]
         rows = table[table["nu"].between(*regime.edges, inclusive="left")]
         if rows.empty:

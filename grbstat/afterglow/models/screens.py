@@ -55,8 +55,10 @@ class Calibration(Component):
 
     Examples
     --------
-    >>> from grbstat.afterglow import Jet
-    >>> model = Jet(z=1.0) + Calibration("amateur.csv")
+    >>> from grbstat import afterglow
+    >>> model = afterglow.Jet(z=1.0) + afterglow.models.Calibration("amateur.csv")
+    >>> model.parameters["offset_amateur.csv"].unit
+    'dex'
     """
 
     source: str

@@ -30,14 +30,20 @@ class SteepDecay(Regional):
     Parameters
     ----------
     t
-        t_0: by default the first time in its regime's data, or 100 s without data.
-    regime, flux_range
+        t_0 [s]: by default the first time in its regime's data, or 100 s without data.
+    regime, flux_range, number
         As for `Flare`.
 
     Notes
     -----
     `flux` takes `steep_flux` [mJy] and `steep_alpha`. `steep_beta` is 1 unless it is given a value
     or a prior.
+
+    Examples
+    --------
+    >>> from grbstat.afterglow import models
+    >>> models.SteepDecay(t=100).flux([100, 200], "1 keV", steep_flux=8, steep_alpha=3).round(3)
+    array([8., 1.])
     """
 
     t: Any = None

@@ -63,7 +63,8 @@ class Supernova(Located):
 
     Examples
     --------
-    >>> flux = Supernova(z=0.1).flux("17 d", "600 nm", sn_luminosity=1, sn_stretch=1)
+    >>> from grbstat.afterglow import models
+    >>> flux = models.Supernova(z=0.1).flux("17 d", "600 nm", sn_luminosity=1, sn_stretch=1)
     >>> print(f"{flux:.2f} mJy")
     0.10 mJy
     """

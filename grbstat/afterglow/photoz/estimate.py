@@ -56,8 +56,15 @@ def photometric_redshift(
 
     Examples
     --------
-    >>> photoz = photometric_redshift(read("mags.csv", galactic_av=0.08))
-    >>> 1 - photoz.cdf(5)
+    >>> import pandas as pd
+    >>> from grbstat import afterglow
+    >>> mags = pd.DataFrame({
+    ...     "t [h]": 1.0, "filter": ["r", "i", "z", "J", "H"], "system": "AB", "err": 0.05,
+    ...     "mag": [">24.5", ">24.0", "20.6", "18.3", "18.1"],
+    ... })
+    >>> photoz = afterglow.photometric_redshift(afterglow.read(mags, galactic_av=0.08))
+    >>> print(f"z = {photoz.quantile(0.5):.0f}, P(z > 5) = {1 - photoz.cdf(5):.1f}")
+    z = 7, P(z > 5) = 1.0
     """
     require_seed(seed)
     data = data if isinstance(data, Photometry) else read(data)

@@ -49,7 +49,7 @@ class Spectrum(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PhotometricRedshift:
-    """The distribution of a burst's redshift, from `photometric_redshift`.
+    """A burst's redshift, from `photometric_redshift`, whose example shows it in use.
 
     Attributes
     ----------
@@ -72,12 +72,24 @@ class PhotometricRedshift:
         return self._prior * self._likelihood / (self._prior @ self._likelihood)
 
     def cdf(self, z: ArrayLike) -> Floats:
-        """Return the probability of a redshift below `z`."""
+        """Return the probability of a redshift below `z`.
+
+        Parameters
+        ----------
+        z
+            A number or an array.
+        """
         below = np.append(0.0, np.cumsum(self._posterior))
         return np.interp(np.log1p(np.maximum(z, 0.0)), priors.EDGES, below / below[-1])
 
     def quantile(self, q: ArrayLike) -> Floats:
-        """Return the redshift below which the probability is `q`."""
+        """Return the redshift below which the probability is `q`.
+
+        Parameters
+        ----------
+        q
+            A number or an array, from 0 to 1.
+        """
         shares = np.asarray(q, dtype=float)
         if not np.all((shares >= 0) & (shares <= 1)):
             raise InputError(f"q must be between 0 and 1, not {q!r}.")
@@ -109,7 +121,7 @@ class PhotometricRedshift:
         }
 
     def plot(self) -> Figure:
-        """Draw the spectrum beside the distribution of the redshift."""
+        """Return a figure of the spectrum, beside the distribution of the redshift."""
         from grbstat.afterglow.photoz.plot import plot_redshift
 
         if self.spectrum is None:

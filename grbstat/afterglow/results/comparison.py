@@ -52,16 +52,26 @@ KIND = "afterglow comparison"
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """Fits, each with the name of the series that it belongs to, such as its likelihood."""
+    """Fits side by side, from `compare`, whose example shows it in use.
+
+    Attributes
+    ----------
+    fits, series
+        The fits, and the name of the series that each belongs to, such as its likelihood.
+    xi_N
+        The ξ_N to which the jets' energies, densities and ε are rescaled, or None for their own.
+    """
 
     fits: tuple[Fit, ...]
     series: tuple[str, ...]
-    #: The ξ_N to which the jets' energies, densities and ε are rescaled, or None for their own.
     xi_N: float | None = None
 
     @cached_property
     def entries(self) -> list[Entry]:
-        """Each fit as the figures and tables show it."""
+        """Each fit as the figures and tables show it.
+
+        :meta private:
+        """
         return [
             Entry(fit.name, series, self._samples(fit), fit.is_adequate is False)
             for fit, series in zip(self.fits, self.series, strict=True)
@@ -140,15 +150,25 @@ class Comparison:
         return {share for samples in jets for share in samples["xi_N"]}
 
     def plot_violins(self, truths: dict[str, float] | None = None) -> Figure:
-        """Draw each parameter's marginal posteriors (Fig. 4 of Aksulu et al. 2020)."""
+        """Draw each parameter's marginal posteriors (Fig. 4 of Aksulu et al. 2020).
+
+        Parameters
+        ----------
+        truths
+            Values to mark, by name, in linear units.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+        """
         return plots.plot_violins(self.entries, list(self.parameters.values()), truths or {})
 
     def plot_energy_angle(self) -> Figure:
-        """Draw E_iso against θ0 (their Fig. 5)."""
+        """Return a figure of E_iso against θ0 (Fig. 5 of Aksulu et al. 2020)."""
         return plots.plot_energy_angle(self.entries)
 
     def plot_energies(self) -> Figure:
-        """Draw the beaming-corrected energies (their Fig. 6)."""
+        """Return a figure of the beaming-corrected energies (Fig. 6 of Aksulu et al. 2020)."""
         return plots.plot_energies(self.entries)
 
     def distribution(self, name: str) -> Ensemble:
@@ -156,14 +176,29 @@ class Comparison:
 
         Each burst's errors and prior are taken out, and inadequate fits are left out.
 
-        Examples
-        --------
-        >>> compare(*batch.fits.values()).distribution("p").summary()  # doctest: +SKIP
+        Parameters
+        ----------
+        name
+            A free or derived parameter, such as ``"p"`` or ``"E_K"``.
+
+        Returns
+        -------
+        Ensemble
         """
         return of_fits(self.fits, name, self.xi_N if name in XI_POWERS else None)
 
     def plot_distributions(self, names: Sequence[str] = _OVER_BURSTS) -> Figure:
-        """Draw these parameters' distributions over the bursts, above each burst's own interval."""
+        """Draw parameters' distributions over the bursts, above each burst's own interval.
+
+        Parameters
+        ----------
+        names
+            The parameters, as for `distribution`.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+        """
         return plot_ensembles([self.distribution(name) for name in names])
 
     def _distributions(self) -> list[Ensemble]:
@@ -174,7 +209,15 @@ class Comparison:
         return found
 
     def save(self, folder: StrPath, *, overwrite: bool = False) -> None:
-        """Write the figures, table.tex, table.csv and report.html."""
+        """Write the figures, table.tex, table.csv and report.html.
+
+        Parameters
+        ----------
+        folder
+            It is made if need be.
+        overwrite
+            Replace a comparison that it holds.
+        """
         figures: dict[str, Callable[[], Figure]] = {"violins": self.plot_violins}
         if "E_K" in self.names:
             figures |= {"energy_angle": self.plot_energy_angle, "energies": self.plot_energies}
@@ -221,7 +264,7 @@ def compare(
     series: Sequence[str] | None = None,
     xi_N: float | None = None,
 ) -> Comparison:
-    """Set fits side by side.
+    r"""Set fits side by side.
 
     Parameters
     ----------
@@ -234,6 +277,27 @@ def compare(
     xi_N
         Rescale the jets' energies, densities, ε_e and ε_B to this ξ_N. Most published values are
         for 1, which is also the default if the fits' own values differ.
+
+    Returns
+    -------
+    Comparison
+        With tables, figures, and the distributions of parameters over the bursts.
+
+    Examples
+    --------
+    >>> from grbstat import afterglow
+    >>> curve, fits = afterglow.models.BrokenPowerLaw(breaks=0), []
+    >>> for seed in (1, 2, 3):  # one burst, observed three times
+    ...     data = afterglow.simulate(seed=seed).select(bands="1 keV", t_min="3 d")
+    ...     options = {"seed": seed, "name": f"burst {seed}", "progress": False}
+    ...     fits.append(afterglow.fit(data, curve, priors={"beta": 1.2}, **options))
+    >>> comparison = afterglow.compare(fits)
+    >>> comparison.evidences()["burst"].tolist()
+    ['burst 1', 'burst 2', 'burst 3']
+    >>> print(comparison.latex().splitlines()[1])
+    \begin{tabular}{llccc}
+    >>> comparison.distribution("alpha_1").is_universal
+    True
     """
     listed = [fit for item in fits for fit in (item if isinstance(item, list | tuple) else [item])]
     if not listed:

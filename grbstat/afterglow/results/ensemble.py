@@ -31,7 +31,7 @@ _FLOOR = 1e-6
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Ensemble:
-    """The distribution of one parameter over bursts.
+    """The distribution of one parameter over bursts. The example of `compare` makes one.
 
     Attributes
     ----------
@@ -56,6 +56,11 @@ class Ensemble:
         """Return the ``median``, ``lower`` and ``upper`` of the ``mean`` and the ``scatter``.
 
         The scatter's interval is the shortest, so it starts at 0 if one value may serve all.
+
+        Parameters
+        ----------
+        level
+            The probability between ``lower`` and ``upper``.
         """
         if not 0 < level < 1:
             raise InputError(f"level is a probability such as 0.95, not {level!r}.")
@@ -74,7 +79,15 @@ class Ensemble:
         return bool(self.summary().loc["scatter", "lower"] == 0)
 
     def density(self, x: Floats, draws: int = 400) -> Floats:
-        """Return the Gaussian at `x` for each of some draws of its mean and scatter."""
+        """Return the distribution's density for some draws of its mean and scatter, a row each.
+
+        Parameters
+        ----------
+        x
+            Evenly spaced values of the parameter, or of its log10 if it ``is_log``.
+        draws
+            How many.
+        """
         places = np.searchsorted(np.cumsum(self.posterior), (np.arange(draws) + 0.5) / draws)
         row, column = np.unravel_index(places, self.posterior.shape)
         sd = np.hypot(self.scatters[row], x[1] - x[0])[:, None]

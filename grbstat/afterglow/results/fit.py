@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 
 class Fit(Posterior):
-    """A posterior, with the data and settings that gave it.
+    """A posterior, with the data and settings that gave it. `fit` and `load` return one.
 
     Attributes
     ----------
@@ -48,6 +48,21 @@ class Fit(Posterior):
         ``effective_samples``, ``calls``, ``seconds``, ``resumed`` and ``nested_log_evidence``.
     warnings
         Reasons for care in quoting the result.
+    at_hand
+        For grbstat's own use: results that need not be worked out again.
+
+    Examples
+    --------
+    >>> from grbstat import afterglow
+    >>> data = afterglow.simulate(seed=1).select(bands="1 keV", t_min="3 d")  # after the jet break
+    >>> curve = afterglow.models.BrokenPowerLaw(breaks=0)
+    >>> fit = afterglow.fit(data, curve, priors={"beta": 1.2}, seed=1, progress=False)
+    >>> median, lower, upper = fit.summary().loc["alpha_1"]
+    >>> 2 < median < 3
+    True
+    >>> fit.predict(["30 d", "60 d"], "1 keV", unit="uJy").columns.tolist()
+    ['t', 'nu', 'median', 'lower', 'upper']
+    >>> fit.plot().savefig("light_curve.png")
     """
 
     def closure(self) -> pd.DataFrame:
@@ -81,7 +96,7 @@ class Fit(Posterior):
         gp: bool = False,
         components: bool = True,
     ) -> Figure:
-        """Draw the light curves on one pair of axes, in days and mJy, and return the figure.
+        """Draw the light curves on one pair of axes, in days and mJy.
 
         Parameters
         ----------
@@ -95,6 +110,10 @@ class Fit(Posterior):
             Draw the model plus the Gaussian process as well.
         components
             Draw each component of the model, if it has several.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
         """
         from grbstat.afterglow.results.plots.overview import plot_overview
 
@@ -115,10 +134,21 @@ class Fit(Posterior):
         function: Functions | None = None,
         kernel: Kernel | None = None,
     ) -> Figure:
-        """Draw the spectrum at one or more times, in Hz and mJy, and return the figure.
+        """Draw the spectrum at one or more times, in Hz and mJy.
 
-        Each band's point nearest in time, if within a factor `window`, is moved to that time along
-        the model, and loses the host's light. `t`, `function` and `kernel` are as for `predict`.
+        Parameters
+        ----------
+        t, function, kernel
+            As for `predict`.
+        ax
+            Your own axes to draw on.
+        window
+            Each band's point nearest in time, if within this factor, is moved to that time along
+            the model, and loses the host's light.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
         """
         from grbstat.afterglow.results.plots.spectra import plot_spectra
 
@@ -134,10 +164,21 @@ class Fit(Posterior):
         truths: Mapping[str, float] | None = None,
         **options: Any,
     ) -> Figure:
-        """Draw the posterior in pairs of `names`: by default, the free ones but for nuisances.
+        """Draw the posterior in pairs of parameters.
 
-        `truths` are in linear units, and `options` go to ``corner.corner``. The panels of n
-        parameters are ``np.reshape(figure.axes, (n, n))``.
+        Parameters
+        ----------
+        names
+            The parameters; by default, the free ones but for nuisances.
+        truths
+            Values to mark, by name, in linear units.
+        **options
+            For ``corner.corner``.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+            The panels of n parameters are ``np.reshape(figure.axes, (n, n))``.
         """
         from grbstat.afterglow.results.plots.corner import plot_corner
 
@@ -149,7 +190,17 @@ class Fit(Posterior):
         return plot_corner(self.samples, chosen, truths or {}, options)
 
     def plot_light_curves(self, bands: Sequence[str] | None = None) -> Figure:
-        """Draw a panel for each band: the data, posterior draws, Gaussian process and residuals."""
+        """Draw a panel for each band: the data, posterior draws, Gaussian process and residuals.
+
+        Parameters
+        ----------
+        bands
+            As for `plot`.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+        """
         from grbstat.afterglow.results.plots.light_curves import plot_light_curves
 
         has_gp = self.settings["likelihood"] == "gp"
@@ -168,7 +219,15 @@ class Fit(Posterior):
         )
 
     def save(self, folder: StrPath, *, overwrite: bool = False) -> None:
-        """Write the samples, data, figures and report.html to a folder that `load` reads."""
+        """Write the samples, data, figures and report.html to a folder that `load` reads.
+
+        Parameters
+        ----------
+        folder
+            It is made if need be.
+        overwrite
+            Replace a fit that it holds.
+        """
         with storage.claim(folder, saving.KIND, saving.FILES, overwrite=overwrite) as claimed:
             write_fit(self, claimed)
 
@@ -234,6 +293,24 @@ def load(
 ) -> Fit:
     """Read a saved fit. No code in the folder runs, and the original files are not needed.
 
-    A fit of your own `function` or `kernel` needs them again only to predict.
+    Parameters
+    ----------
+    folder
+        Where ``fit(out=)``, `Fit.save` or the command line saved it.
+    function, kernel
+        Your own, if the fit had them. They are needed again only to predict.
+
+    Returns
+    -------
+    Fit
+
+    Examples
+    --------
+    >>> from grbstat import afterglow
+    >>> data = afterglow.simulate(seed=1).select(bands="1 keV", t_min="3 d")
+    >>> curve = afterglow.models.BrokenPowerLaw(breaks=0)
+    >>> fit = afterglow.fit(data, curve, priors={"beta": 1.2}, out="fit", progress=False)
+    >>> afterglow.load("fit").log_evidence == fit.log_evidence
+    True
     """
     return saving.read_fit(storage.as_path(folder), Fit).with_code(function, kernel)

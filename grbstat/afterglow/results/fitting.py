@@ -62,13 +62,24 @@ def fit(
     start
         The ``samples`` of a fit of a similar model. Modes are looked for near them too.
     **options
-        ``priors``, ``host``, ``astrometry``, ``kernel``, ``limits``, ``lyman_cut`` and
-        ``screen_outliers``, as for `Problem`.
+        ``priors``, ``host``, ``astrometry``, ``kernel``, ``limits``, ``lyman_cut``,
+        ``screen_outliers`` and ``binning``, as for `Problem`.
+
+    Returns
+    -------
+    Fit
+        The ``samples``, the evidence and the ``verdict``, with predictions, tables and figures.
 
     Examples
     --------
-    >>> result = fit("grb990510", Jet(z=1.619), seed=1, out="fit")  # doctest: +SKIP
-    >>> result.summary()  # doctest: +SKIP
+    >>> from grbstat import afterglow
+    >>> data = afterglow.simulate(seed=1)  # with p = 2.4
+    >>> fit = afterglow.fit(data, afterglow.Jet(z=1.0), seed=1, progress=False)
+    >>> fit.verdict.adequate
+    True
+    >>> median, lower, upper = fit.summary().loc["p"]
+    >>> lower < 2.4 < upper
+    True
     """
     problem = Problem(data, model, likelihood, **options)
     sampler = as_sampler(sampler).suited_to(likelihood)

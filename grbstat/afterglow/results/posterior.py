@@ -104,7 +104,10 @@ class Posterior:
 
     @cached_property
     def predictor(self) -> Predictor:
-        """What `predict` uses, which keeps the Gaussian process's factorisations."""
+        """What `predict` uses, which keeps the Gaussian process's factorisations.
+
+        :meta private:
+        """
         return Predictor(self.problem, self.x[self._spread(DRAWS)])
 
     @property
@@ -130,7 +133,14 @@ class Posterior:
         return [f"{verdict}.", *self.verdict.findings]
 
     def with_code(self, function: Functions | None = None, kernel: Kernel | None = None) -> Self:
-        """Return a loaded fit with your own `function` or `kernel`, which were not saved.
+        """Return a loaded fit with your own code, which was not saved.
+
+        Parameters
+        ----------
+        function
+            The function of your `Model`, or a list of them in the model's order.
+        kernel
+            Your `Kernel`.
 
         Raises
         ------
@@ -180,15 +190,30 @@ class Posterior:
         return intervals(samples, level).rename_axis("parameter")
 
     def samples_at(self, xi_N: float = 1.0) -> pd.DataFrame:
-        """Return `samples` rescaled to another fraction ξ_N of accelerated electrons."""
+        """Return `samples` rescaled to another fraction of accelerated electrons.
+
+        Parameters
+        ----------
+        xi_N
+            That fraction, ξ_N. Most published values are for 1.
+        """
         energetics.jet_of(self.problem.whole)
         return energetics.rescaled(self.samples, xi_N)
 
     def efficiency(self, E_gamma_iso: Any, level: float = 0.95, *, xi_N: float = 1.0) -> pd.Series:
-        """Return the radiative efficiency E_γ,iso / (E_γ,iso + E_iso), at ξ_N = 1 by default.
+        """Return the radiative efficiency E_γ,iso / (E_γ,iso + E_iso), with E_iso before injection.
 
-        `E_gamma_iso` is in erg, and E_iso is taken before any injection. The result holds the
-        ``median``, ``lower`` and ``upper``.
+        Parameters
+        ----------
+        E_gamma_iso
+            The prompt emission's isotropic energy, in erg or as a quantity.
+        level, xi_N
+            As for `summary`.
+
+        Returns
+        -------
+        pandas.Series
+            Its ``median``, ``lower`` and ``upper``.
         """
         energetics.jet_of(self.problem.whole)
         values = energetics.efficiency(self.samples, E_gamma_iso, xi_N)
@@ -198,6 +223,11 @@ class Posterior:
         """Return the jet's observed ``nu_a``, ``nu_m``, ``nu_c`` [Hz] and ``peak_flux`` [mJy].
 
         There is a row for each time and quantity, with its ``median``, ``lower`` and ``upper``.
+
+        Parameters
+        ----------
+        t, level
+            As for `predict`.
         """
         jet, some = energetics.jet_of(self.problem.whole), self.samples.iloc[self._spread(DRAWS)]
         return intervals(energetics.breaks(jet, some, targets.in_seconds(t).ravel()), level)
@@ -237,10 +267,6 @@ class Posterior:
             flux in an energy band.
         function, kernel
             Your own, if the fit had them and was loaded.
-
-        Examples
-        --------
-        >>> fit.predict("30 d", ["6 GHz", "r"], unit="uJy")  # doctest: +SKIP
         """
         if gp and component is not None:
             raise InputError("The Gaussian process belongs to the whole model, not to a component.")

@@ -37,7 +37,7 @@ def residuals(problem: Problem, x: ArrayLike) -> pd.DataFrame:
 
         - ``model`` [mJy]: the posterior's median, without the Gaussian process.
         - ``residual`` [dex]: log10 of ``flux`` over ``model``; NaN if the flux is not positive.
-        - ``loo_flux`` [mJy], ``loo_sd`` [dex]: what model and process predict from the other
+        - ``loo_flux`` [mJy], ``loo_sd`` [dex]: what model and GP predict from the other
           points, and the spread of that prediction, without the point's own noise.
         - ``loo_score``: the point's distance above that prediction, in σ. A limit that the
           prediction keeps to scores 0.

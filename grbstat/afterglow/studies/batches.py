@@ -36,7 +36,7 @@ _DRAWING = threading.Lock()
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Batch:
-    """The fits of a batch.
+    """The fits of a batch, from `batch`, whose example shows it in use.
 
     Attributes
     ----------
@@ -71,7 +71,7 @@ class Batch:
         return pd.DataFrame(rows, columns=columns).assign(adequate=adequate)
 
     def compare(self) -> Comparison:
-        """Set the fits side by side, for figures and a LaTeX table."""
+        """Return a `Comparison` of the fits, for figures and a LaTeX table."""
         return compare(*self.fits.values())
 
     def __repr__(self) -> str:
@@ -119,9 +119,28 @@ def batch(
     progress
         Show progress on standard error.
 
+    Returns
+    -------
+    Batch
+        The ``fits`` by name, any ``failures``, and tables of them all.
+
     Examples
     --------
-    >>> batch("bursts", "sample", workers=8).table()  # doctest: +SKIP
+    >>> from pathlib import Path
+    >>> from grbstat import afterglow
+    >>> afterglow.simulate(seed=1).select(bands="1 keV", t_min="3 d").save("bursts/a.csv")
+    >>> _ = Path("bursts/a.toml").write_text('''
+    ... data = "a.csv"
+    ... jet = false
+    ... components = [{ kind = "broken_power_law", breaks = 0 }]
+    ... priors = { beta = 1.2 }
+    ... ''')
+    >>> done = afterglow.batch("bursts", "sample", workers=1, progress=False)
+    >>> done
+    <Batch: 1 fits finished, 0 failed>
+    >>> done.overview()[["fit", "adequate"]]
+      fit  adequate
+    0   a      True
     """
     require_seed(seed)
     workers = checked_workers(workers)

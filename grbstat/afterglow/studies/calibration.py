@@ -27,7 +27,7 @@ LEVELS, SIGNIFICANCE = (0.68, 0.95), 0.01
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Coverage:
-    """Where the true parameters fell in many posteriors.
+    """Where the true parameters fell in many posteriors. The example of `coverage` makes one.
 
     Attributes
     ----------
@@ -54,6 +54,11 @@ class Coverage:
 
         There is a row for each fit, parameter and level. ``error`` is the standard deviation of a
         calibrated fit's coverage, √(level (1 − level) / bursts): Eq. 7 of Aksulu et al. (2020).
+
+        Parameters
+        ----------
+        levels
+            The intervals' probabilities.
         """
         chosen = np.atleast_1d(np.asarray(levels, dtype=float))
         if not ((chosen >= 0) & (chosen <= 1)).all():
@@ -82,6 +87,11 @@ class Coverage:
 
         ``p_too_narrow`` is the least one-sided p-value of a fit's tests, and ``p_calibrated`` the
         least two-sided one, each times the number of tests (Bonferroni). The ``verdict`` takes 1%.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each fit.
         """
         from scipy.stats import binom
 
@@ -123,20 +133,30 @@ class Coverage:
         return notes
 
     def plot_coverage(self) -> Figure:
-        """Draw each parameter's coverage against the credible level (the paper's Fig. 3)."""
+        """Return a figure of coverage against credible level (Fig. 3 of Aksulu et al. 2020)."""
         from grbstat.afterglow.studies import plots
 
         curves, marks = self.curves(np.linspace(0, 1, 51)), self.curves(np.linspace(0.1, 0.9, 9))
         return plots.plot_coverage(self.results, self._described(), curves, marks)
 
     def plot_violins(self, bursts: Sequence[str] | None = None) -> Figure:
-        """Draw the posteriors and truths of `bursts`, by default the first four (its Fig. 2)."""
+        """Draw some bursts' posteriors and truths (Fig. 2 of Aksulu et al. 2020).
+
+        Parameters
+        ----------
+        bursts
+            Their names; by default the first four.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+        """
         from grbstat.afterglow.studies import plots
 
         return plots.plot_violins(self.results, self._described(), self.quantiles, bursts)
 
     def plot_widths(self) -> Figure:
-        """Draw the widths of the 95% intervals."""
+        """Return a figure of the widths of the 95% intervals."""
         from grbstat.afterglow.studies import plots
 
         return plots.plot_widths(self.results, self._described())

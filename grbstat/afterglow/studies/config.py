@@ -47,7 +47,13 @@ _KEYS = {"data": _DATA, "astrometry": _ASTROMETRY, **MODEL_KEYS, **_FIT, **_TABL
 
 @dataclass(frozen=True)
 class Config:
-    """The settings of a fit, as plain values under the keys of ``docs/configuration.md``."""
+    """The settings of a fit, from `read_config`, whose example shows it in use.
+
+    Attributes
+    ----------
+    settings
+        Plain values, under the keys of the TOML file.
+    """
 
     settings: Mapping[str, Any] = field(default_factory=dict)
 
@@ -62,7 +68,11 @@ class Config:
     def updated(self, **changes: Any) -> Config:
         """Return these settings with others on top.
 
-        Tables are merged, components are added, and None changes nothing.
+        Parameters
+        ----------
+        **changes
+            Keys of the TOML file. Tables are merged, components are added, and None changes
+            nothing.
         """
         new = _spelled_out(_merged({}, changes))
         if "components" in new:
@@ -71,7 +81,13 @@ class Config:
         return Config(_merged(self.settings, new))
 
     def with_offset(self, file: StrPath) -> Config:
-        """Return these settings with a fitted calibration offset for one of the data's files."""
+        """Return these settings with a fitted calibration offset for one of the data's files.
+
+        Parameters
+        ----------
+        file
+            That file's name.
+        """
         sources = [
             s if isinstance(s, Mapping) else {"file": s} for s in self.settings.get("data", [])
         ]
@@ -81,7 +97,7 @@ class Config:
         return self.updated(data=[{"offset": "fit", **s} if s in chosen else s for s in sources])
 
     def arguments(self) -> dict[str, Any]:
-        """Read the data, and return the keyword arguments of `fit`."""
+        """Return the keyword arguments of `fit`, with the data read."""
         own, arguments = self._read()
         data = arguments["data"]
         return {"model": make_model(known_model(data, own) | own, data.z), **arguments}
@@ -108,21 +124,57 @@ class Config:
         return own | {"components": components}, {"data": data, "sampler": sampler, **arguments}
 
     def fit(self, **options: Any) -> Fit:
-        """Run the fit. `options` are those of `fit`, such as ``out``, and take precedence."""
+        """Run the fit.
+
+        Parameters
+        ----------
+        **options
+            Those of `grbstat.afterglow.fit`, such as ``out``. They take precedence.
+
+        Returns
+        -------
+        Fit
+        """
         return fit(**self.arguments() | options)
 
     def explore(self, **options: Any) -> Exploration:
-        """Search for the model, among those that have these settings. `options` are `explore`'s."""
+        """Search for the model, among those that have these settings.
+
+        Parameters
+        ----------
+        **options
+            Those of `grbstat.afterglow.explore`, such as ``out``. They take precedence.
+
+        Returns
+        -------
+        Exploration
+        """
         own, arguments = self._read()
         return explore(**own | arguments | options)
 
 
 def read_config(path: StrPath) -> Config:
-    """Read a fit's settings from a TOML file. Its data files are relative to its own folder.
+    r"""Read a fit's settings from a TOML file.
+
+    Parameters
+    ----------
+    path
+        The file. The data files that it names are relative to its own folder.
+
+    Returns
+    -------
+    Config
+        Its ``fit()`` and ``explore()`` run with these settings.
 
     Examples
     --------
-    >>> result = read_config("burst.toml").fit(out="fit")  # doctest: +SKIP
+    >>> from pathlib import Path
+    >>> from grbstat import afterglow
+    >>> afterglow.simulate(seed=1).save("burst.csv")
+    >>> _ = Path("burst.toml").write_text('data = "burst.csv"\nz = 1.0\n[priors]\nxi_N = 1\n')
+    >>> config = afterglow.read_config("burst.toml").updated(medium="wind")
+    >>> config.arguments()["model"].medium  # config.fit(out="fit") would fit it
+    'wind'
     """
     path = as_path(path)
     try:

@@ -25,7 +25,7 @@ from grbstat.arrays import Floats, Mask
 from grbstat.errors import InputError
 from grbstat.seeds import require_seed
 
-#: The paper's fiducial burst. Its ε_e of 0.1 is this ε̄_e at p = 2.4.
+#: The fiducial burst of Aksulu et al. (2020). Its ε_e of 0.1 is this ε̄_e at p = 2.4.
 FIDUCIAL = {
     "theta_0": 0.1,
     "E_iso": 1e53,
@@ -36,10 +36,10 @@ FIDUCIAL = {
     "eps_e_bar": 0.1 * 0.4 / 1.4,
     "xi_N": 0.1,
 }
-#: The paper's jet has no initial Lorentz factor. This one's afterglow peaks within a minute.
+#: Their jet has no initial Lorentz factor. This one's afterglow peaks within a minute.
 _LORENTZ_FACTOR = {"Gamma_0": 300.0}
 _REVERSE_SHOCK = {"eps_B_reverse": 0.1, "R_e": 1.0, "g": 2.2, "duration": 30.0}
-#: Where the paper's Table 1, for synthetic bursts, differs from the default priors.
+#: Where their Table 1, for synthetic bursts, differs from the default priors.
 SYNTHETIC_PRIORS = {
     "E_iso": LogUniform(1e50, 1e55),
     "p": Uniform(1.5, 3.0),
@@ -48,7 +48,7 @@ SYNTHETIC_PRIORS = {
 SYSTEMATICS = ("scintillation", "flare", "offset")
 DEFAULT_Z = 1.0
 
-# The paper gives the errors and the number of epochs, but no frequencies or times.
+# They give the errors and the number of epochs, but no frequencies or times.
 _ERRORS = {8.5e9: 0.10, 4.5e14: 0.02, 2.4e17: 0.10}
 _EPOCHS = np.geomspace(1e4, 1e7, 10)
 _BRIGHTNESS_RANGE = 1.0  # dex
@@ -71,17 +71,32 @@ def simulate(
     jet
         The model; by default a top hat in a uniform medium, at the redshift of `like` or z = 1.
     parameters
-        Values in place of the fiducial burst's, or priors to draw them from. Give ``theta_obs``
-        or ``theta_obs_ratio``.
+        Values, or priors to draw them from, in the units of `Jet`. The others are those of the
+        fiducial burst of Aksulu et al. (2020). Give ``theta_obs`` or ``theta_obs_ratio``.
     like
         Photometry, or a file, whose times, bands and errors to use, with those of any astrometry
-        that it has. The default is ten epochs from
-        10⁴ to 10⁷ s at 8.5 GHz, 4.5 × 10¹⁴ Hz and 1 keV, with errors of 10%, 2% and 10%.
+        that it has. The default is ten epochs from 10⁴ to 10⁷ s at 8.5 GHz, 4.5 × 10¹⁴ Hz and 1
+        keV, with errors of 10%, 2% and 10%.
     systematics
-        Any of ``"scintillation"``, ``"flare"`` and ``"offset"``; see `observe`.
+        Any of ``"scintillation"`` (40% in the radio until 10 days, and less after), ``"flare"`` (a
+        factor of 2 to 5 in X-rays) and ``"offset"`` (0.05 dex in each band's calibration).
     random
-        Draw the other parameters from the paper's Table 1. With `like`, only a burst of about
-        that brightness is kept; see `Simulator`.
+        Draw the other parameters from Table 1 of Aksulu et al. (2020). With `like`, only a burst of
+        about that brightness is kept.
+    seed
+        The same seed gives the same burst and noise.
+
+    Returns
+    -------
+    Photometry
+
+    Examples
+    --------
+    >>> from grbstat import afterglow
+    >>> jet = afterglow.Jet(z=2.0, medium="wind")
+    >>> data = afterglow.simulate(jet, {"p": 2.2}, systematics=["flare"], seed=1)
+    >>> len(data), len(data.bands)
+    (30, 3)
     """
     like = like if like is None or isinstance(like, Photometry) else read(like)
     jet = jet or default_jet(like)
@@ -118,7 +133,7 @@ def with_method(model: Component, method: str) -> Component:
 class Simulator:
     """Draws bursts from a model's priors, with `priors` on top, and observes them.
 
-    The paper's design has only fractional errors, so brightness makes no difference to it and
+    The default plan has only fractional errors, so brightness makes no difference to it and
     every draw is kept. A user's errors and limits suit bursts about as bright as their own, so with
     `like` a burst is kept only if its measured fluxes are, at the median detection, within a factor
     of ten of those. A selection on the data alone changes no posterior, so intervals from the whole

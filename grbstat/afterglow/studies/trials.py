@@ -79,7 +79,8 @@ def coverage(
         Each burst is fitted with each likelihood, and ``"gp"`` with each kernel (by default, the
         default kernel).
     priors
-        Priors or fixed values in place of the paper's Table 1, for both the draws and the fits.
+        Priors or fixed values in place of Table 1 of Aksulu et al. (2020), for both the draws and
+        the fits.
     sampler
         As for `fit`.
     seed
@@ -95,9 +96,22 @@ def coverage(
     progress
         Show progress on standard error.
 
+    Returns
+    -------
+    Coverage
+        Where each truth fell, with the ``summary()``, the ``tests()`` and figures.
+
     Examples
     --------
-    >>> coverage(100, like="grb990510", systematics=["flare"], out="test")  # doctest: +SKIP
+    A real test takes about 100 bursts, and ``like=`` your own photometry.
+
+    >>> from grbstat import afterglow
+    >>> curve = afterglow.models.BrokenPowerLaw(0, t="1 d", nu="1 keV", flux_range=(1e-4, 1e-2))
+    >>> found = afterglow.coverage(
+    ...     2, curve, likelihoods=["gp"], priors={"beta": 1.0}, workers=1, progress=False
+    ... )
+    >>> found.summary()["bursts"].droplevel("fit").to_dict()
+    {'flux_0': 2, 'alpha_1': 2}
     """
     require_seed(seed)
     workers, sampler = checked_workers(workers), as_sampler(sampler)
@@ -111,7 +125,7 @@ def coverage(
         chosen = synthetic_priors(model, priors) | priors
         own = {name: chosen.get(name, each.prior) for name, each in in_use(model, chosen).items()}
         known = simulated_bursts(Simulator(source, own, like, systematics), bursts, seed)
-        schedule = "the paper's" if like is None else f"{like.name or 'given'}, {len(like)} points"
+        schedule = "the default" if like is None else f"{like.name or 'given'}, {len(like)} points"
         settings |= {"truth": source.settings(), "schedule": schedule, "systematics": systematics}
     elif like is not None or truth is not None or systematics:
         raise InputError("like, truth and systematics are for simulated bursts, not given ones.")

@@ -34,6 +34,20 @@ def kendall_tau(z: Any, luminosity: Any, limit: Any = -np.inf) -> float:
         Shape (n,). Only the order matters, so logarithms do as well.
     limit
         The lowest luminosity at which each burst would have been seen, on the same scale.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> from grbstat import population
+    >>> z, luminosity = [1, 2, 3, 4], [1e50, 2e50, 4e50, 8e50]
+    >>> round(population.kendall_tau(z, luminosity), 2)
+    2.04
+    >>> limits = [0.5e50, 0.9e50, 3e50, 5e50]  # which leave only one pair to compare
+    >>> round(population.kendall_tau(z, luminosity, limits), 2)
+    1.0
     """
     values, limits = truncated(luminosity, limit)
     z = per_burst(z, "z", len(values))

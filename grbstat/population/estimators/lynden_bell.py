@@ -29,10 +29,23 @@ def c_minus(luminosity: Any, limit: Any = -np.inf) -> pd.DataFrame:
 
     An empty set would make Φ zero for all brighter bursts, so it counts as a set of one.
 
+    Parameters
+    ----------
+    luminosity
+        Shape (n,), in any unit.
+    limit
+        The lowest luminosity at which each burst would have been seen, in the same unit.
+
     Returns
     -------
     DataFrame
         One row for each distinct ``luminosity``, with ``phi`` and ``c_minus``.
+
+    Examples
+    --------
+    >>> from grbstat import population
+    >>> population.c_minus([1e50, 2e50, 4e50, 8e50])["phi"].round(6).tolist()  # with no limit
+    [1.0, 0.75, 0.5, 0.25]
     """
     values, limits = truncated(luminosity, limit)
     steps = product_limit(values, limits, np.ones(len(values)))

@@ -15,39 +15,7 @@ from grbstat.population.results.threshold import ThresholdFit
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Findings:
-    """Luminosity evolution, luminosity function and rate. ``lower`` and ``upper`` bound 68%.
-
-    Attributes
-    ----------
-    n
-        The bursts on or above the flux limit.
-    k, k_interval, k_error, k_roots
-        Where τ = 0 (NaN if nowhere) and ±1, the bootstrap's error, and every root.
-    luminosity_min
-        The L / g(z), in erg/s, above which the rate counts bursts, and where ``phi`` is 1.
-    luminosity_function
-        ``phi``, the fraction of bursts at or above each de-evolved ``luminosity``, and its ``fit``.
-    raw_luminosity_function, observed_luminosity_function
-        The same without removing the evolution, and without allowing for the limit either.
-    fits
-        The smoothly broken power law of each of those three.
-    redshift_distribution
-        The ``number`` of bursts within ``z``, had there been no limit, and those ``observed``.
-    rate, binned_rate
-        The comoving rate density in `rate_unit`: smoothed, and in bins.
-    excess, histories
-        The rate at z < 1 over each history that is scaled to it at 1 < z < 3, and those curves.
-        The excess has 95% bounds too: ``lower95`` and ``upper95``.
-    bursts, tau, scan
-        The sample, τ(k), and k and the excess against the flux limit.
-    measured, ks
-        If predictions took part: the result without them, and Kolmogorov-Smirnov tests between
-        measured and predicted bursts.
-    threshold_fit
-        The likelihood fit with a smooth threshold; None for under 30 bursts.
-    stated
-        If the data rejected the stated flux limit: the result at that limit.
-    """
+    """The numbers and tables of a `Population`, which lists them."""
 
     n: int
     k: float

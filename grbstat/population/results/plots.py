@@ -29,7 +29,24 @@ _FLUXES = {
 
 
 def evolution(result: Findings) -> Figure:
-    """Plot luminosity against redshift, and τ against k (Fig. 10 of Dainotti et al. 2024)."""
+    """Plot luminosity against redshift, and τ against k (Fig. 10 of Dainotti et al. 2024).
+
+    Parameters
+    ----------
+    result
+        A `Population`.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> from grbstat import population
+    >>> bursts = population.simulate(100, seed=1).table
+    >>> result = population.efron_petrosian(bursts, bootstraps=0, progress=False)
+    >>> figure = population.plots.evolution(result)
+    """
     figure, (left, right) = new_figure(1, 2, size=(TWO_COLUMNS, 3.1))
     everyone = result.bursts
     measured = result.measured.bursts if result.measured else everyone[~everyone["is_predicted"]]
@@ -67,7 +84,24 @@ def evolution(result: Findings) -> Figure:
 
 
 def luminosity_function(result: Findings) -> Figure:
-    """Plot the corrected luminosity function, and what each correction does (their Fig. 4)."""
+    """Plot the luminosity function and each correction (Fig. 4 of Dainotti et al. 2024).
+
+    Parameters
+    ----------
+    result
+        A `Population`.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> from grbstat import population
+    >>> bursts = population.simulate(100, seed=1).table
+    >>> result = population.efron_petrosian(bursts, bootstraps=0, progress=False)
+    >>> figure = population.plots.luminosity_function(result)
+    """
     figure, (left, right) = new_figure(1, 2, size=(TWO_COLUMNS, 3.1), sharey=True)
     for name, each, color in _samples(result):
         _curve(left, each.luminosity_function, color, name)
@@ -85,7 +119,26 @@ def luminosity_function(result: Findings) -> Figure:
 
 
 def rate(result: Findings) -> Figure:
-    """Plot the rate beside published burst rates and star-formation histories (their Fig. 5)."""
+    """Plot the rate beside published burst rates and star-formation histories.
+
+    This is Fig. 5 of Dainotti et al. (2024).
+
+    Parameters
+    ----------
+    result
+        A `Population`.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> from grbstat import population
+    >>> bursts = population.simulate(100, seed=1).table
+    >>> result = population.efron_petrosian(bursts, bootstraps=0, progress=False)
+    >>> figure = population.plots.rate(result)
+    """
     figure, panels = new_figure(2, 1, size=(5.0, 5.8), sharex=True, sharey=True)
     curves = dict(list(result.histories.groupby("history", sort=False)))
     for panel, is_stars in zip(panels, (False, True), strict=True):
@@ -111,7 +164,24 @@ def rate(result: Findings) -> Figure:
 
 
 def redshift_distribution(result: Findings) -> Figure:
-    """Plot the number of bursts within each redshift, as seen and as corrected for the limit."""
+    """Plot the number of bursts within each redshift, as seen and as corrected for the limit.
+
+    Parameters
+    ----------
+    result
+        A `Population`.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> from grbstat import population
+    >>> bursts = population.simulate(100, seed=1).table
+    >>> result = population.efron_petrosian(bursts, bootstraps=0, progress=False)
+    >>> figure = population.plots.redshift_distribution(result)
+    """
     figure, panel = new_figure()
     for name, each, color in _samples(result):
         table = each.redshift_distribution[each.redshift_distribution["number"] > 0]
@@ -128,7 +198,24 @@ def redshift_distribution(result: Findings) -> Figure:
 
 
 def scan(result: Findings) -> Figure:
-    """Plot k and the low-redshift excess against the flux limit."""
+    """Plot k and the low-redshift excess against the flux limit.
+
+    Parameters
+    ----------
+    result
+        A `Population`.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> from grbstat import population
+    >>> bursts = population.simulate(100, seed=1).table
+    >>> result = population.efron_petrosian(bursts, bootstraps=0, progress=False)
+    >>> figure = population.plots.scan(result)
+    """
     figure, (left, right) = new_figure(1, 2, size=(TWO_COLUMNS, 2.9), sharex=True)
     for panel, column in ((left, "k"), (right, "excess")):
         for name, each, color in _samples(result):
@@ -147,7 +234,24 @@ def scan(result: Findings) -> Figure:
 
 
 def threshold(result: Findings) -> Figure:
-    """Plot the fluxes with the fitted threshold, and the fit's k beside Efron-Petrosian's."""
+    """Plot the fluxes with the fitted threshold, and the fit's k beside Efron-Petrosian's.
+
+    Parameters
+    ----------
+    result
+        A `Population`.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> from grbstat import population
+    >>> bursts = population.simulate(100, seed=1).table
+    >>> result = population.efron_petrosian(bursts, bootstraps=0, progress=False)
+    >>> figure = population.plots.threshold(result)
+    """
     if (fit := result.threshold_fit) is None:
         raise InputError("This result has no threshold fit.")
     figure, (left, right) = new_figure(1, 2, size=(TWO_COLUMNS, 2.9))

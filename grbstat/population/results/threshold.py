@@ -42,6 +42,16 @@ class ThresholdFit:
         By ``k``, the ``fall`` of 2 ln L from its peak.
     luminosity_min, luminosity_function, rate, binned_rate, excess
         As in `Population`, at this fit's k.
+    is_rejected
+        Whether the data reject a sharp threshold at `flux_limit`.
+
+    Examples
+    --------
+    >>> from grbstat import population
+    >>> bursts = population.simulate(100, seed=1).table  # complete down to its limit
+    >>> fit = population.efron_petrosian(bursts, bootstraps=0, progress=False).threshold_fit
+    >>> print(fit.is_rejected, f"{fit.supported_limit:.1e}")
+    False 2.0e-08
     """
 
     n: int

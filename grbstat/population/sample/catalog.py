@@ -20,7 +20,7 @@ from grbstat.population.sample.rows import ROLES, burst_table
 
 @dataclass(frozen=True, eq=False)
 class Catalog:
-    """Bursts as `efron_petrosian` takes them.
+    """Bursts as `efron_petrosian` takes them. `read` returns one.
 
     Attributes
     ----------
@@ -34,6 +34,13 @@ class Catalog:
         Which columns were used, and which rows were merged.
     band
         That of the flux limit and of rows without their own, in keV.
+
+    Examples
+    --------
+    >>> from grbstat import population
+    >>> catalog = population.read(population.simulate(50, seed=1).table)
+    >>> len(catalog), catalog.z_draws is None
+    (50, True)
     """
 
     table: pd.DataFrame
@@ -62,7 +69,7 @@ def read(
     decimal: str | None = None,
     sheet: str | int | None = None,
 ) -> Catalog:
-    """Read one catalogue, or join several.
+    r"""Read one catalogue, or join several.
 
     Parameters
     ----------
@@ -86,6 +93,15 @@ def read(
     Returns
     -------
     Catalog
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from grbstat import population
+    >>> _ = Path("sample.csv").write_text("GRB,Redshift,L52\n300101A,1.5,2\n300202B,0.8,0.5\n")
+    >>> columns, units = {"luminosity": "L52"}, {"luminosity": "1e52 erg/s"}
+    >>> population.read("sample.csv", columns=columns, units=units).table["luminosity"].tolist()
+    [2e+52, 5e+51]
     """
     if not sources:
         raise InputError("Give at least one catalogue.")

@@ -17,7 +17,7 @@ H0, OM0 = 70.0, 0.3
 
 
 def flat(h0: float = H0, om0: float = OM0) -> Any:
-    """Return a flat ΛCDM cosmology; by default, the paper's."""
+    """Return a flat ΛCDM cosmology; by default, that of Dainotti et al. (2024)."""
     if not (h0 > 0 and 0 < om0 <= 1):
         raise InputError(f"Expected H0 > 0 and 0 < Om0 <= 1, not {h0} and {om0}.")
     return models.FlatLambdaCDM(H0=h0, Om0=om0)
@@ -53,7 +53,7 @@ class Sphere:
 
 
 def luminosity(z: Any, flux: Any, *, beta: Any = None, cosmology: Any = None) -> Floats:
-    """Return L = 4π d_L² F K in erg/s, with K = (1+z)^(β−1) for F_ν ∝ ν^−β.
+    """Convert fluxes to L = 4π d_L² F K, with K = (1+z)^(β−1) for F_ν ∝ ν^−β.
 
     Parameters
     ----------
@@ -61,6 +61,17 @@ def luminosity(z: Any, flux: Any, *, beta: Any = None, cosmology: Any = None) ->
         Broadcast together. `flux` is an energy flux in erg/cm²/s. Without `beta`, K = 1.
     cosmology
         An astropy cosmology or its name. The default is flat, with H0 = 70 and Ωm = 0.3.
+
+    Returns
+    -------
+    numpy.ndarray
+        The luminosities in erg/s.
+
+    Examples
+    --------
+    >>> from grbstat import population
+    >>> print(f"{population.luminosity(1.0, 1e-7):.2e} erg/s")
+    5.22e+50 erg/s
     """
     z = numbers(z, "", "z")
     check_redshifts(z, "z")

@@ -64,7 +64,7 @@ _understand = Vocabulary(
 def read_astrometry(
     source: Any, *, units: Mapping[str, str] | None = None, trigger: Any = None
 ) -> Astrometry:
-    """Read an afterglow's positions and sizes.
+    r"""Read an afterglow's positions and sizes.
 
     Parameters
     ----------
@@ -77,6 +77,20 @@ def read_astrometry(
         For columns whose header states none, as in ``{"t": "d", "east": "mas"}``.
     trigger
         The time of the burst, if the rows have dates.
+
+    Returns
+    -------
+    Astrometry
+        In s, Hz and mas, for ``fit(..., astrometry=)``.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from grbstat import afterglow
+    >>> rows = ["t [d],east [mas],north [mas]", "70,0,0", "200,2.5 +/- 0.3,0.1 +/- 0.4"]
+    >>> _ = Path("vlbi.csv").write_text("\n".join(rows))
+    >>> afterglow.read_astrometry("vlbi.csv").table["east"].tolist()
+    [0.0, 2.5]
     """
     if isinstance(source, Astrometry):
         return source

@@ -68,6 +68,20 @@ class Kernel:
         log10 of time in s and log10 of frequency in Hz.
     priors
         A prior or a fixed value for each hyperparameter. ``error_scale`` (σ_h) is added.
+    name
+        Its name in results.
+
+    Examples
+    --------
+    >>> from george import kernels
+    >>> from grbstat import afterglow
+    >>> def matern(amplitude, length):  # in dex² and dex, along time alone
+    ...     return amplitude * kernels.Matern32Kernel(length**2, ndim=2, axes=0)
+    >>> priors = {"amplitude": afterglow.LogUniform(1e-4, 1), "length": 0.5}
+    >>> kernel = afterglow.Kernel(matern, priors)
+    >>> problem = afterglow.Problem(afterglow.simulate(), afterglow.Jet(z=1.0), kernel=kernel)
+    >>> problem.names[-2:]
+    ('amplitude', 'error_scale')
     """
 
     build: Callable[..., Any]
@@ -75,7 +89,10 @@ class Kernel:
     name: str = "custom"
 
     def parameters(self, regimes: Iterable[str]) -> dict[str, Parameter]:
-        """Return the hyperparameters, for data in these regimes."""
+        """Return the hyperparameters, for data in these regimes.
+
+        :meta private:
+        """
         own = (
             replace(_KNOWN.get(name) or Parameter(name, is_nuisance=True), prior=prior)
             for name, prior in self.priors.items()
@@ -83,11 +100,17 @@ class Kernel:
         return by_name(*own, ERROR_SCALE)
 
     def coordinates(self, position: Floats, span: tuple[float, float]) -> Floats:
-        """Return george's inputs, from rows of log10 t, log10 ν, band number and regime number."""
+        """Return george's inputs, from rows of log10 t, log10 ν, band number and regime number.
+
+        :meta private:
+        """
         return position[:, :2]
 
     def george(self, values: Mapping[str, float]) -> Any:
-        """Return the george kernel."""
+        """Return the george kernel.
+
+        :meta private:
+        """
         return self.build(**{name: values[name] for name in self.priors})
 
 
@@ -96,7 +119,7 @@ class BandKernel:
     """Eq. 4 within each band, which the compiled likelihood serves.
 
     `by_regime` gives radio, optical and X-rays their own A and ℓ, and adds a slow term that all
-    bands share. Without it, this is the paper's kernel.
+    bands share. Without it, this is the kernel of Aksulu et al. (2020).
     """
 
     name: str

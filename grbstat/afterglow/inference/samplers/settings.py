@@ -34,11 +34,18 @@ class Sampler:
     walks : int
         Steps in each of dynesty's random walks.
     refine : bool
-        Correct the nested run's posterior and evidence afterwards (see ``docs/sampling.md``).
+        Correct the nested run's posterior and evidence afterwards.
     samples : int
         The effective number of samples at which the refinement stops.
     most_steps : int
         Its budget, in steps of each of its 256 to 512 chains.
+
+    Examples
+    --------
+    >>> from grbstat import afterglow
+    >>> careful = afterglow.Sampler(live_points=600, samples=4000)  # for fit(..., sampler=careful)
+    >>> careful.n_live, afterglow.Sampler().n_live
+    (600, 150)
     """
 
     name: str | None = None
@@ -75,11 +82,17 @@ class Sampler:
 
     @property
     def is_rough(self) -> bool:
-        """Whether MultiNest runs at constant efficiency, which spoils only its own evidence."""
+        """Whether MultiNest runs at constant efficiency, which spoils only its own evidence.
+
+        :meta private:
+        """
         return self.refine and self.efficiency is None and not self.importance
 
     def suited_to(self, likelihood: str) -> Sampler:
-        """Return these settings with the likelihood's own defaults for what was not chosen."""
+        """Return these settings with the likelihood's own defaults for what was not chosen.
+
+        :meta private:
+        """
         efficiency = self.efficiency or (0.8 if likelihood == "chi2" else None)
         live_points = self.live_points or LIVE_POINTS[likelihood]
         return replace(self, live_points=live_points, efficiency=efficiency)

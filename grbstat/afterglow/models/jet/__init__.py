@@ -1,4 +1,4 @@
-"""The jet model: our own blast-wave solver, and tables made from it. See docs/model.md."""
+"""The jet model: our own blast-wave solver, and tables made from it."""
 
 from grbstat.afterglow.models.jet.model import Jet
 

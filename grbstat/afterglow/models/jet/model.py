@@ -96,11 +96,17 @@ class Jet(Component):
 
     Examples
     --------
-    >>> Jet(z=1.619).flux(
-    ...     [1e4, 1e5], 4.5e14, theta_0=0.1, E_iso=1e53, n_0=1, theta_obs=0.03, p=2.4,
-    ...     eps_B=0.01, eps_e_bar=0.03, xi_N=1,
-    ... ).shape
-    (2,)
+    >>> from grbstat import afterglow
+    >>> jet = afterglow.Jet(z=1.0)
+    >>> burst = dict(theta_0=0.1, E_iso=1e53, n_0=1, theta_obs=0.03)
+    >>> burst |= dict(p=2.4, eps_B=0.01, eps_e_bar=0.03, xi_N=1)
+    >>> print(f"{jet.flux('1 d', '8.5 GHz', **burst):.1f} mJy")
+    0.6 mJy
+    >>> print(f"{jet.jet_break(**burst) / 86400:.0f} d")
+    2 d
+    >>> early, late = jet.breaks(["1 h", "1 d"], **burst).nu_m
+    >>> bool(late < early)
+    True
     """
 
     z: Any = 0.0
@@ -233,7 +239,20 @@ class Jet(Component):
         return values, Frame(given["z"]) if self.frame.is_fitted else self.frame
 
     def breaks(self, t: ArrayLike, **parameters: Any) -> Breaks:
-        """Return the observed `nu_a`, `nu_m`, `nu_c` [Hz] and `peak_flux` [mJy] at each time."""
+        """Return the spectrum's observed breaks and peak flux.
+
+        Parameters
+        ----------
+        t
+            The observer's times since the burst [s].
+        **parameters
+            One number for each, as for `flux`.
+
+        Returns
+        -------
+        Breaks
+            ``nu_a``, ``nu_m``, ``nu_c`` [Hz] and ``peak_flux`` [mJy] at each time.
+        """
         (values, frame), (times,) = self._one_burst(parameters), positive_arrays(t=(t, "s"))
         distinct, places = np.unique(times, return_inverse=True)
         rows, burst = self._rows(Nodes(distinct, distinct, frame, frame.state()), values)
@@ -268,6 +287,11 @@ class Jet(Component):
 
         This is when the far edge comes into view: the time R / 4Γ²c of Sari, Piran & Halpern
         (1999), at Γ = 1 / (θ_0 + θ_obs). The light curve bends over about a decade around it.
+
+        Parameters
+        ----------
+        **parameters
+            One number for each, as for `flux`.
         """
         values, frame = self._one_burst(parameters)
         if self.structure == "tophat" and values[THETA_0] >= math.pi / 2:
@@ -276,9 +300,20 @@ class Jet(Component):
         return float((1.0 + frame.z) * break_times(bursts, MEDIA[self.medium])[1][0])
 
     def image(self, t: ArrayLike, nu: ArrayLike, **parameters: Any) -> Image:
-        """Return the centroid's `offset`, and the image's `size_along` and `size_across` [mas].
+        """Return the position and size on the sky of the forward shock's light, unabsorbed.
 
-        The sizes are standard deviations. They are of the forward shock's light, unabsorbed.
+        Parameters
+        ----------
+        t, nu
+            The observer's times since the burst [s] and frequencies [Hz].
+        **parameters
+            One number for each, as for `flux`.
+
+        Returns
+        -------
+        Image
+            The centroid's ``offset``, and the standard deviations ``size_along`` and
+            ``size_across`` [mas].
         """
         values, frame = self._one_burst(parameters)
         times, frequencies = positive_arrays(t=(t, "s"), nu=(nu, "Hz"))
@@ -289,6 +324,9 @@ class Jet(Component):
         return Image(*out.reshape(3, *times.shape))
 
     def image_steps(self, nodes: Nodes, values: Floats, out: Floats) -> list[Step]:
-        """Return the steps that fill `out` (3, n_points) with the fields of an `Image`."""
+        """Return the steps that fill `out` (3, n_points) with the fields of an `Image`.
+
+        :meta private:
+        """
         fill, burst = parameters.to_burst(self.parameters, values, nodes.state)
         return [fill, *image.steps(self.medium, self.structure, self.method, nodes, burst, out)]
