@@ -10,9 +10,8 @@ from grbstat.redshift import bridge
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _needs_r():
-    if absent := bridge.missing():
-        pytest.skip("; ".join(absent))
+def _needs_r(require):
+    require("; ".join(bridge.missing()))
 
 
 @pytest.fixture(scope="session")

@@ -39,9 +39,8 @@ def gaussian():
 
 
 @pytest.fixture
-def multinest():
-    if missing := multinest_missing():
-        pytest.skip(missing)
+def multinest(require):
+    require(multinest_missing())
     return "multinest"
 
 

@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, settings
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-ROOT = Path(__file__).resolve().parents[1]
+ROOT = Path(__file__).resolve().parent
 BESIDE_CHECKOUT = ROOT.parent / "shared" / "data"
 if BESIDE_CHECKOUT.is_dir():
     os.environ.setdefault("GRBSTAT_DATA", str(BESIDE_CHECKOUT))
@@ -30,6 +30,39 @@ def real_data():
     if not folder or not Path(folder).is_dir():
         pytest.skip("the real data are absent: set GRBSTAT_DATA to their folder")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def require(pytestconfig):
+    """Takes what is missing, if anything. That fails a test, so that CI cannot pass without it."""
+
+    def require(missing):
+        if missing and pytestconfig.getoption("allow_missing"):
+            pytest.skip(missing)
+        elif missing:
+            pytest.fail(f"{missing}\nOr skip such tests with --allow-missing.", pytrace=False)
+
+    return require
+
+
+@pytest.fixture(autouse=True)
+def _as_a_user_would(request):
+    """Run each docstring's example in an empty folder, with no names defined and no data sets."""
+    if isinstance(request.node, pytest.DoctestItem):
+        if request.node.name.startswith("grbstat.redshift"):
+            from grbstat.redshift import bridge
+
+            request.getfixturevalue("require")("; ".join(bridge.missing()))
+        folder, patch = map(request.getfixturevalue, ("tmp_path", "monkeypatch"))
+        patch.chdir(folder)
+        patch.setenv("GRBSTAT_DATA", str(folder))
+        request.node.dtest.globs = {"__name__": "__main__"}
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--allow-missing", action="store_true", help="skip the tests that need R or MultiNest"
+    )
 
 
 def with_imports(path, found):
