@@ -29,6 +29,7 @@ from grbstat.errors import InputError, MissingDependencyError, RunError
 _LOCK = threading.RLock()  # R has one thread
 _INTEGER_NA = -(2**31)
 _FOR_R_USERS = ("digest", "optparse", "readr", "stringi")  # Python reads files and options itself
+_PART_OF_R = ("graphics", "parallel", "stats", "tools", "utils")
 
 
 class Packed(bytes):
@@ -45,6 +46,12 @@ def missing() -> list[str]:
     """Return a sentence, with its remedy, for each of rpy2, R and the R packages that is absent."""
     with _LOCK:
         return list(_missing())
+
+
+def require() -> None:
+    """Raise `MissingDependencyError` unless R is there, before work that is wasted without it."""
+    if absent := missing():
+        raise MissingDependencyError("Redshifts need R. " + "; ".join(absent))
 
 
 def call(function: str, /, *, packed: bool = False, **arguments: Any) -> Any:
@@ -104,16 +111,16 @@ def _r_home() -> str | None:
 def _missing() -> tuple[str, ...]:
     description = (package_folder() / "DESCRIPTION").read_text(encoding="utf-8")
     imports = re.findall(r"\w+", re.findall(r"^Imports:((?:\n .*)+)", description, re.M)[0])
-    absent = []
+    needed = [name for name in imports if name not in (*_FOR_R_USERS, *_PART_OF_R)]
     if _r_home() is None:
-        absent.append(
-            "R is not installed. Get it, with its packages: conda install -c conda-forge rpy2 "
-            "r-arm r-glmnet r-jsonlite r-mass r-mgcv r-mice r-superlearner r-withr"
+        return (
+            "R is not installed. With conda: conda install -c conda-forge rpy2 "
+            + " ".join(f"r-{name.lower()}" for name in needed),
+            f"Without conda: install R, run install.packages(c{tuple(needed)}) in it, and then "
+            "pip install rpy2",
         )
     if importlib.util.find_spec("rpy2") is None:
-        absent.append("rpy2 is not installed. Once R is there: pip install rpy2")
-    if absent:
-        return tuple(absent)
+        return ("rpy2 is not installed. Get it: pip install rpy2",)
     try:
         find = _r().baseenv["system.file"]
     except (ImportError, OSError, RuntimeError, ValueError) as error:
@@ -123,8 +130,8 @@ def _missing() -> tuple[str, ...]:
     return tuple(
         f"The R package {name} is not installed. Get it: conda install -c conda-forge "
         f'r-{name.lower()}, or in R: install.packages("{name}")'
-        for name in imports
-        if name not in _FOR_R_USERS and not find(package=name)[0]
+        for name in needed
+        if not find(package=name)[0]
     )
 
 
@@ -150,8 +157,7 @@ def _r() -> Any:
 @cache
 def _package() -> Any:
     """Return the private environment that holds the R package's functions."""
-    if absent := _missing():
-        raise MissingDependencyError("Redshifts need R. " + "; ".join(absent))
+    require()
     scripts = package_folder() / "inst" / "scripts"
     return _r().baseenv["source"](str(scripts / "load.R"), local=_r().baseenv["new.env"]())[0](
         str(scripts)

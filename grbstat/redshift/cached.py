@@ -9,7 +9,7 @@ from pathlib import Path
 
 from grbstat import __version__
 from grbstat.datasets import sources
-from grbstat.redshift.bridge import package_folder
+from grbstat.redshift.bridge import package_folder, require
 from grbstat.redshift.catalog import DATA_SETS
 from grbstat.redshift.model import Model, load, train
 from grbstat.storage import atomic
@@ -24,6 +24,7 @@ def swift_model() -> Model:
     """
     import pooch
 
+    require()
     folder, recipe = Path(pooch.os_cache("grbstat")) / "models", _recipe()
     for path in folder.glob(f"swift-{recipe}-*.json"):
         if path.stem.endswith(_hash(path.read_bytes())):

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from grbstat.errors import InputError
-from grbstat.redshift.bridge import call, call_quietly
+from grbstat.redshift.bridge import call, call_quietly, require
 from grbstat.storage import as_path, from_text
 from grbstat.tables import Cells, read_parts
 
@@ -119,6 +119,7 @@ def _parts(source: Source, **options: Any) -> list[pd.DataFrame]:
     if _is_data_set(source):
         from grbstat.datasets import fetch
 
+        require()
         source = fetch(DATA_SETS[source])
     elif isinstance(source, str | PathLike) and not as_path(source).exists():
         raise InputError(f"{source} is neither a file nor a data set ({', '.join(DATA_SETS)}).")

@@ -85,10 +85,15 @@ def test_without_r_the_error_says_how_to_get_it(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.delenv("R_HOME", raising=False)
     monkeypatch.setitem(sys.modules, "rpy2", None)
-    with pytest.raises(
-        MissingDependencyError, match=r"R is not installed.*conda.*pip install rpy2"
+    monkeypatch.setenv("GRBSTAT_DATA", str(tmp_path))  # it is said before any data set is sought
+    remedies = r"R is not installed.*conda install.* r-mice .*packages.*'mice'.*pip install rpy2"
+    for needs_r in (
+        lambda: redshift.simulate(3),
+        lambda: redshift.train("xray"),
+        lambda: redshift.estimate({"T90": 45}),
     ):
-        redshift.simulate(3)
+        with pytest.raises(MissingDependencyError, match=remedies):
+            needs_r()
 
 
 @pytest.mark.usefixtures("fresh_lookups")
