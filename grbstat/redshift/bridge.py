@@ -113,11 +113,11 @@ def _missing() -> tuple[str, ...]:
     imports = re.findall(r"\w+", re.findall(r"^Imports:((?:\n .*)+)", description, re.M)[0])
     needed = [name for name in imports if name not in (*_FOR_R_USERS, *_PART_OF_R)]
     if _r_home() is None:
+        in_conda = " ".join(f"r-{name.lower()}" for name in needed)
         return (
-            "R is not installed. With conda: conda install -c conda-forge rpy2 "
-            + " ".join(f"r-{name.lower()}" for name in needed),
-            f"Without conda: install R, run install.packages(c{tuple(needed)}) in it, and then "
-            "pip install rpy2",
+            f"R is not installed. With conda: conda install -c conda-forge rpy2 {in_conda}",
+            f"Without conda: install R, and in it run install.packages(c{tuple(needed)})",
+            "Unless conda brought rpy2, which it lacks for the newest Pythons: pip install rpy2",
         )
     if importlib.util.find_spec("rpy2") is None:
         return ("rpy2 is not installed. Get it: pip install rpy2",)
