@@ -22,7 +22,7 @@ def engine(rng):
 @each_medium
 @pytest.mark.parametrize("structure", ["tophat", "gaussian", "powerlaw"])
 def test_table_agrees_with_direct(medium, structure, draw):
-    """Over the whole prior, with both effects: the harshest of the cases in docs/validation/jet.md."""
+    """Over the whole prior, with both effects: the harshest of the manual's cases."""
     rng, errors = np.random.default_rng(1), []
     jets = [
         Jet(1, medium=medium, structure=structure, method=m, **ALL) for m in ("table", "direct")

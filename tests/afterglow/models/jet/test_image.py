@@ -56,7 +56,7 @@ def test_against_jetsimpy(real_data):
         # The file's sizes are full widths, 2√3 σ: on the axis they exceed the image's radius.
         theirs = rows[["offset_mas", "sigma_x_mas", "sigma_y_mas"]] / np.sqrt([1, 12, 12])
         errors.append(np.transpose(image) / theirs - 1)
-    assert (pd.concat(errors).abs().median() < [0.04, 0.22, 0.04]).all()  # as docs/validation/jet.md has it
+    assert (pd.concat(errors).abs().median() < [0.04, 0.22, 0.04]).all()  # as in the manual
 
 
 @each_method
