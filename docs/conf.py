@@ -12,14 +12,22 @@ exclude_patterns = [".*", "build", "demo"]
 myst_heading_anchors = 3
 nb_execution_mode = "off"  # vignettes/render.py runs them
 
-autodoc_default_options = {"members": True, "member-order": "bysource"}
+add_module_names = False
+autodoc_default_options = {
+    "members": True,
+    "member-order": "bysource",
+    "inherited-members": "BaseException,tuple,int,object",
+}
 autodoc_typehints = "none"  # the docstrings give types with their units
-napoleon_use_ivar = True
+default_role = "py:obj"
+napoleon_custom_sections = [("Attributes", "params_style")]  # an entry may name several
 napoleon_use_rtype = False
 toc_object_entries_show_parents = "hide"
 
 html_theme = "furo"
 html_title = f"grbstat {release}"
+html_static_path = ["site.css"]
+html_css_files = ["site.css"]
 html_extra_path = ["index.html"]
 html_copy_source = False
 html_show_copyright = False
