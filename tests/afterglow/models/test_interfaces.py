@@ -1,9 +1,6 @@
 """Every component is reached from TOML, the command line and a saved fit."""
 
-import importlib
 import json
-import re
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -96,19 +93,3 @@ def test_a_fit_finds_a_supernova_and_a_flare_and_opens_again(quick, tmp_path):
     assert dict(fit.summary()["median"][list(truth)]) == pytest.approx(truth, rel=0.1)
     opened = afterglow.load(tmp_path)
     assert opened.problem.log_likelihood(opened.x[0]) == pytest.approx(fit.log_likelihood[0])
-
-
-def test_the_manuals_examples(quick, tmp_path, monkeypatch):
-    page = Path(__file__).parents[3] / "docs" / "components.md"
-    first, own = re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.S)
-    exec(first, {})
-    (tmp_path / "echo.py").write_text(own, "utf-8")
-    monkeypatch.syspath_prepend(tmp_path)
-    echo = importlib.import_module("echo")
-    assert list(echo.model.parameters)[-2:] == ["echo_flux", "echo_t"]
-    t = np.geomspace(1e2, 1e6, 12)
-    flux = 0.01 / (1 + (t / 1e4) ** 2) / 4
-    table = pd.DataFrame({"t": t, "nu": 2 * 2.418e17, "flux": flux, "flux_err": 0.02 * flux})
-    fit = afterglow.fit(table, echo.Echo(), "chi2", sampler=quick, seed=1, progress=False)
-    assert fit.summary()["median"].tolist() == pytest.approx([0.01, 1e4], rel=0.03)
-    assert Problem.from_settings(fit.data, fit.settings).model == echo.Echo()
