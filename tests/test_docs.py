@@ -32,9 +32,8 @@ def test_the_readmes_example():
 
 
 def test_the_readmes_links_resolve():
-    for file, anchor in re.findall(
-        r"\]\((?!https?:)([^)#]+)#?([^)]*)\)", README.read_text("utf-8")
-    ):
+    links = re.findall(r"\]\((?!https?:)([^)#]+)#?([^)]*)\)", README.read_text("utf-8"))
+    for file, anchor in links:
         assert (ROOT / file).exists(), file
         if anchor:
             headings = re.findall(r"^#+ (.*)", (ROOT / file).read_text("utf-8"), re.M)
@@ -90,7 +89,8 @@ def test_the_settings_example_makes_a_model(tmp_path):
     (settings,) = blocks("docs/configuration.md", "toml")
     (tmp_path / "burst.toml").write_text(settings, "utf-8")
     (tmp_path / "radio.dat").write_text("2 8.46 300 30\n9 8.46 500 40\n")
-    (tmp_path / "magnitudes.txt").write_text("t [d],filter,mag,err,system\n1,R,21,0.1,Vega\n")
+    magnitudes = "t [d],filter,mag,err,system\n1,R,21,0.1,Vega\n1,K,18,0.1,Vega\n"
+    (tmp_path / "magnitudes.txt").write_text(magnitudes)
     arguments = afterglow.read_config(tmp_path / "burst.toml").arguments()
     assert arguments["data"].bands == ("8.46 GHz", "R")
     assert {"sn_stretch", "flare_t"} <= set(arguments["model"].parameters)
