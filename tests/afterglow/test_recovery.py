@@ -8,7 +8,7 @@ from grbstat.afterglow.models.dust import extinction
 from grbstat.afterglow.studies.simulation import SYNTHETIC_PRIORS, Simulator
 from grbstat.seeds import item_seed
 
-JET = afterglow.Jet(z=0.8)
+JET = afterglow.Jet(z=0.8, physics="boxfit")
 TRUTH = {"theta_0": 0.12, "E_iso": 2e53, "n_0": 3.0, "theta_obs": 0.04, "p": 2.3}
 TRUTH |= {"eps_B": 0.005, "eps_e_bar": 0.01}
 HOST = {"host_A_V": 0.6, "host_flux_R": 4e-4}

@@ -187,7 +187,7 @@ def test_the_fingerprint_follows_data_model_and_priors(data):
     [
         ({"priors": {"theta0": 0.1}}, "no parameter 'theta0'"),
         ({"priors": {"p": Uniform(0.5, 3)}}, "p must stay between"),
-        ({"priors": {"p": "two"}}, "p: Expected a number"),
+        ({"priors": {"p": "two"}}, "p: .two. is not a number, a prior"),
         ({"priors": {"theta_obs": 0, "theta_obs_ratio": 0}}, "not both"),
         ({"priors": {"theta_obs_ratio": Uniform(0, 10)}}, "viewing angle"),
         ({"host": Host(A_V=-1)}, "host_A_V must stay"),

@@ -122,7 +122,8 @@ def test_samples_broadcast(data):
     p = np.linspace(2.1, 2.9, 9)
     each = np.array([JET.flux(T, 1e14, **burst | {"p": value}) for value in p])
     np.testing.assert_allclose(JET.flux(T, 1e14, **burst | {"p": p[:, None]}), each)
-    np.testing.assert_allclose(JET.flux(T, 1e14, **burst | {"p": p}), np.diag(each))
+    # The tables work in single precision, whose rounding depends on a point's neighbours.
+    np.testing.assert_allclose(JET.flux(T, 1e14, **burst | {"p": p}), np.diag(each), rtol=3e-5)
     bands = JET.band_flux(T, 1e17, 2e18, **burst | {"p": p[:, None]})
     np.testing.assert_allclose(bands[3], JET.band_flux(T, 1e17, 2e18, **burst | {"p": p[3]}))
 

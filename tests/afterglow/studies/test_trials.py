@@ -71,7 +71,7 @@ def test_a_study_grows_in_its_folder_and_refuses_other_settings(tmp_path):
 
 def test_each_kernel_gets_only_its_own_hyperpriors():
     kernels = ["paper", "regimes"]
-    priors = {"gp_amplitude": 1e-2, "gp_amplitude_xray": AMPLITUDE, "gp_length": 1}
+    priors = {"gp_amplitude": 1e-2, "gp_amplitude_xray": AMPLITUDE.prior, "gp_length": 1}
     study = afterglow.coverage(1, FLAT, kernels=kernels, priors=priors, **QUICK)
     assert study.results["fit"].tolist() == ["chi2", "gp-paper", "gp-regimes"]
     assert study.results["width"][1] > 10 * study.results["width"][0]
