@@ -53,7 +53,7 @@ def write_settings(folder: Path) -> list[Path]:
         optical = next(data.glob(f"optical/{row['grb']}*"), None)
         if optical and bins.get(row["grb"], 0) >= 20:
             table = afterglow.read(optical).table
-            table = table[(table["t"] > 1000) & ~table["is_limit"]]
+            table = table[~table["is_limit"]]
             if len(table) >= 20 and table["band"].nunique() >= 3:
                 text = SETTINGS.format(**row, optical=optical, rates=rates, ratio=XRT_RATIO)
                 (folder / f"{row['grb']}.toml").write_text(text, "utf-8")

@@ -12,6 +12,7 @@ import numpy as np
 
 from grbstat.afterglow.inference.gp.kernels import REGIMES
 from grbstat.afterglow.inference.gp.points import Points
+from grbstat.afterglow.inference.neighbours import FEWEST_NEIGHBOURS, from_neighbours
 from grbstat.arrays import Floats, Mask
 
 #: An outlier is at least this many dex, and this many σ, from its neighbours' curve.
@@ -21,8 +22,6 @@ ABSURD_DEX = 2.0
 #: No flare is so brief as to pass between rows this close, in dex of time.
 SIMULTANEOUS = 0.03
 
-_MOST_NEIGHBOURS, _FEWEST_NEIGHBOURS = 6, 4
-_BENDING = 2.0  # the variance that a light curve's slope gains in a decade
 _CALIBRATION = 0.02  # dex between one observer and the next
 _STEEPEST_FADE = 8.0  # the index of an optical flare's decay
 _STRONGEST = 2.0  # scintillation, over the usual
@@ -55,7 +54,7 @@ def _outliers(points: Points) -> Floats:
     excess, sd = np.zeros(len(time)), np.full(len(time), np.inf)
     for number in range(len(points.bands)):
         own = np.flatnonzero((band == number) & ~points.faint)
-        if len(own) > _FEWEST_NEIGHBOURS:
+        if len(own) > FEWEST_NEIGHBOURS:
             excess[own], sd[own] = _against_neighbours(time[own], points.level[own], variance[own])
     found = np.zeros(len(time))
     for i in np.flatnonzero(np.abs(excess) > np.maximum(LEAST_DEX, LEAST_SIGMA * sd)):
@@ -65,27 +64,14 @@ def _outliers(points: Points) -> Floats:
 
 
 def _against_neighbours(time: Floats, level: Floats, variance: Floats) -> tuple[Floats, Floats]:
-    """Return each level less a smoothing spline through its neighbours, and that difference's σ.
+    """Return each level less its neighbours' curve, and that difference's σ.
 
-    The spline is a straight line plus integrated Brownian motion. σ grows where the neighbours
-    disagree among themselves, as they do beside an outlier, and where the whole band is ragged.
+    σ grows where the neighbours disagree among themselves, as they do beside an outlier, and where
+    the whole band is ragged.
     """
-    n, k = len(time), min(len(time) - 1, _MOST_NEIGHBOURS)
-    own = np.arange(n)[:, None]
-    others = np.clip(own - k // 2, 0, n - k - 1) + np.arange(k)
-    others += others >= own
-    x, y = time[others] - time[own], level[others] - level[own]
-
-    a, b = x[:, :, None], x[:, None, :]
-    near, far = np.minimum(abs(a), abs(b)), np.maximum(abs(a), abs(b))
-    covariance = _BENDING * (a * b > 0) * near**2 * (3 * far - near) / 6
-    covariance += 5.0**2 * a * b + variance[others, None] * np.eye(k)
-    columns = np.stack([np.ones_like(y), y], axis=2)
-    products = columns.mT @ np.linalg.solve(covariance, columns)
-    weight, prediction = products[:, 0, 0], products[:, 0, 1] / products[:, 0, 0]
-    disagreement = (products[:, 1, 1] - weight * prediction**2) / (k - 2)
-    sd = np.sqrt((variance + 1 / weight) * np.maximum(disagreement, 1.0))
-    return -prediction, sd * max(np.median(np.abs(prediction) / sd) / 0.6745, 1.0)
+    excess, spread, disagreement = from_neighbours(time, level, variance)
+    sd = np.sqrt(spread * np.maximum(disagreement, 1.0))
+    return excess, sd * max(np.median(np.abs(excess) / sd) / 0.6745, 1.0)
 
 
 def _is_contradicted(i: int, points: Points, excess: Floats, is_scored: Mask) -> bool:

@@ -31,6 +31,7 @@ from grbstat.afterglow.inference.mean import Mean
 from grbstat.afterglow.inference.motion import Motion, imaged
 from grbstat.afterglow.inference.outliers import screened
 from grbstat.afterglow.inference.parameters import Parameters
+from grbstat.afterglow.inference.ragged import floored
 from grbstat.afterglow.models.absorption import needed_hydrogen
 from grbstat.afterglow.models.component import Component, Sum, record
 from grbstat.afterglow.models.galaxy import HOST_DUST, HostDust, HostLight
@@ -75,7 +76,8 @@ class Problem:
         filters that straddle it. With a fitted one it dims them all, and none is left out. False
         keeps every band, and does not model the absorption.
     screen_outliers
-        False keeps the stated error of a lone row that its neighbours contradict.
+        False keeps the stated errors of a lone row that its neighbours contradict, and of an
+        optical band whose rows disagree with one another.
     binning
         False evaluates every point of a dense light curve, instead of means over 0.03 dex in time.
 
@@ -162,9 +164,7 @@ class Problem:
         self.points = Points.of(self.data.table, faint := is_faint(self.data.table) & limits)
         self._screen, self.outliers = screen_outliers, np.zeros(len(self.data))
         if screen_outliers:
-            self.points, self.outliers = screened(self.points)
-        if count := np.count_nonzero(self.outliers):
-            self._note(f"Lone outliers, whose errors were widened: {count}.")
+            self._widen_errors()
         hyperparameters = find_kernel(kernel).parameters(dict.fromkeys(self.points.regimes))
         if isinstance(self.kernel, BandKernel):
             hyperparameters = raised_floors(hyperparameters, self.whole.variances)
@@ -215,10 +215,20 @@ class Problem:
             binning=settings.get("binning", False),
         )
 
+    def _widen_errors(self) -> None:
+        self.points, self.outliers = screened(self.points)
+        if count := np.count_nonzero(self.outliers):
+            self._note(f"Lone outliers, whose errors were widened: {count}.")
+        self.points, floors = floored(self.points)
+        if floors:
+            listed = ", ".join(f"{band} {2.5 * floor:.2g}" for band, floor in floors.items())
+            self._note(f"Bands whose rows disagree were given an error floor [mag]: {listed}.")
+
     def _rows_to_evaluate(self, faint: Mask) -> tuple[pd.DataFrame, Points, Scatter]:
         table = self.data.table
         if self._binning and isinstance(self.kernel, BandKernel):
-            widened = np.hypot(table["flux_err"], math.log(10) * table["flux"] * self.outliers)
+            variance = np.abs(self.points.noise[np.argsort(self.points.rows)])
+            widened = table["flux_err"].where(faint, math.log(10) * table["flux"] * variance**0.5)
             bins, scatter = binned(table.assign(flux_err=widened), faint)
             if scatter.count > 0.15 * len(table):
                 self._note(f"Dense light curves were binned, which left {len(bins):,} rows.")

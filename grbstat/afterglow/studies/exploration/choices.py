@@ -40,7 +40,7 @@ ADDITIONS = {
     "injection": ("injection", 1 / 3),
     "supernova": ("supernova", 1.0),
     "kilonova": ("kilonova", 1 / 3),
-    "steep_decay": ("steep decay", 1.0),
+    "steep_decay": ("steep decay", 1 / 3),
     "host_dust": ("host dust", 1.0),
     "host_light": ("host light", 1.0),
 }
@@ -70,6 +70,10 @@ class Choice:
     def toggled(self, part: str) -> Choice:
         """Return it with this part added or removed. A supernova excludes a kilonova."""
         return replace(self, parts=(self.parts ^ {part}) - {_RIVALS.get(part)})
+
+    def changes(self, origin: Choice) -> frozenset[Any]:
+        """Return the parts and flares that it has and `origin` lacks."""
+        return self.parts - origin.parts | set(self.flares) - set(origin.flares)
 
     def joined(self, other: Choice, origin: Choice) -> Choice:
         """Return it with the changes that `other` made to `origin`."""

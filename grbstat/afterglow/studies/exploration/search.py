@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import tempfile
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
@@ -30,11 +31,11 @@ from grbstat.parallel import Workers, checked_workers
 from grbstat.seeds import require_seed
 from grbstat.storage import StrPath
 
-#: A change is kept for the next step if it raises ln(evidence × prior) by this much.
-_GAIN = 2.0
+#: The search moves on from a model if a change raises ln(evidence × prior) by this much.
+_GAIN = 2.5
 _SUGGESTED = 4  # models in one step
 #: The search needs only evidences. The models with this much weight are then sampled in full.
-_BRIEF: dict[str, Any] = {"samples": 200, "most_steps": 600}
+_BRIEF: dict[str, Any] = {"samples": 200, "most_steps": 400, "live_points": 60}
 _WORTH_SAMPLING, _MOST_SAMPLED = 0.1, 3
 
 
@@ -118,7 +119,8 @@ def explore(
             space, {"data": data, **options}, priors, name, folder, running | {"progress": progress}
         )
         search.check_priors()
-        is_complete = search.run(replace(full, **_BRIEF), most_fits)
+        brief = _BRIEF | ({} if plain.kernel else {"live_points": full.n_live})
+        is_complete = search.run(replace(full, **brief), most_fits)
         search.sample_the_best(full)
         found = Exploration(search.found, space, search.failures, is_complete)
         if out:
@@ -137,6 +139,7 @@ class _Search:
     running: dict[str, Any]
     found: dict[Choice, Fit] = field(default_factory=dict)
     failures: dict[str, str] = field(default_factory=dict)
+    refitted: set[Choice] = field(default_factory=set)
 
     def score(self, choice: Choice) -> float:
         return self.found[choice].log_evidence + self.space.log_prior(choice)
@@ -150,21 +153,44 @@ class _Search:
         self.fit(self.space.first(), sampler)
         if not self.found:
             raise RunError(" ".join(items.failure_lines(self.failures)))
-        while True:
-            best, room = self.best, most_fits - len(self.found) - len(self.failures)
-            ideas = self._new(self.space.suggested(best, self.found[best].verdict))[:_SUGGESTED]
-            ideas = ideas or self._new(self.space.neighbours(best))
-            if not ideas or room <= 0:
-                return not ideas
+        followed: set[frozenset[Any]] = set()
+        surrounded = -math.inf  # the score of the last model whose every neighbour was fitted
+        while self.score(best := self.best) > surrounded + _GAIN:
+            ideas = self._new(self.space.suggested(best, self.found[best].verdict))
+            ideas = [each for each in ideas if each.changes(best) not in followed][:_SUGGESTED]
+            followed |= {each.changes(best) for each in ideas}
+            if is_survey := not ideas:
+                ideas = self._new(self.space.neighbours(best))
+            room = most_fits - len(self.found) - len(self.failures)
             self.fit(ideas[:room], sampler, best)
+            if len(ideas) > room:
+                return False
+            if is_survey:
+                surrounded = self.score(best)
+                self._fit_again(best, ideas, sampler)
             # Changes that each help are tried together, with the most helpful having the last word.
-            better = [
-                c for c in ideas if c in self.found and self.score(c) > self.score(best) + _GAIN
-            ]
-            together = best
-            for choice in sorted(better, key=self.score):
-                together = together.joined(choice, best)
-            self.fit(self._new([together])[: max(room - len(ideas), 0)], sampler, self.best)
+            together, fitted = best, (each for each in ideas if each in self.found)
+            for choice in sorted(fitted, key=self.score):
+                if self.score(choice) > self.score(best) + _GAIN * (not is_survey):
+                    together = together.joined(choice, best)
+            self.fit(self._new([together])[: room - len(ideas)], sampler, self.best)
+        return True
+
+    def _fit_again(self, best: Choice, fresh: list[Choice], sampler: Sampler) -> None:
+        """Refit the best model's older neighbours from its posterior, if they did far worse.
+
+        They may only have missed its mode, and a part would then be credited with that.
+        """
+        earlier = {
+            each: self.found[each]
+            for each in self.space.neighbours(best)
+            if each in self.found and each not in fresh and each not in self.refitted
+            if self.score(each) < self.score(best) - _GAIN
+        }
+        self.refitted |= earlier.keys()
+        self.fit(list(earlier), sampler, best, " again")
+        for each, fitted in earlier.items():
+            self.found[each] = max(fitted, self.found[each], key=lambda one: one.log_evidence)
 
     def sample_the_best(self, sampler: Sampler) -> None:
         """Sample the weighty models in full, until the likeliest is one of them."""
@@ -189,12 +215,14 @@ class _Search:
         for choice in choices:
             arguments, known = self._arguments(choice), self.found.get(near or choice)
             try:
-                stamp = items.fingerprint(Problem(**arguments), sampler, self.name)
+                problem = Problem(**arguments)
             except InputError as error:
                 self.failures[choice.label] = str(error)
                 continue
+            own = replace(sampler, live_points=max(sampler.n_live, 2 * len(problem.names) + 10))
+            stamp = items.fingerprint(problem, own, self.name)
             start = None if known is None else known.samples[:200]
-            job = arguments | {"sampler": sampler, "name": self.name, "start": start}
+            job = arguments | {"sampler": own, "name": self.name, "start": start}
             prepared[choice.label + suffix] = items.Item(job, stamp)
         fits, failed = items.run_items(
             _fit_model, prepared, load, self.folder / "fits", **self.running
