@@ -40,7 +40,8 @@ def real_bursts(folder: Path) -> dict[str, dict[str, Any]]:
             "z": 0.1475,
             "duration": 6.9,
             "data": [
-                file("bursts/161219B/*Optical*", galactic_av=0.09),
+                # Laskar et al. (2018) include the other two references' rows, on one system.
+                file("bursts/161219B/*Optical*", galactic_av=0.09, where={"reference": "2018ApJ"}),
                 file("afterglow/161219B_radio_mrt.txt"),
                 xrt("161219B"),
             ],
@@ -92,7 +93,7 @@ def real(out: Path, *names: str) -> None:
     for name in names or bursts:
         started = time.perf_counter()
         found = Config(bursts[name] | {"name": name}).explore(out=out / name, progress=False)
-        print(f"\n{name}, in {time.perf_counter() - started:.0f} s\n{found}")
+        print(f"\n{name}, in {time.perf_counter() - started:.0f} s\n{found}", flush=True)
         fit = found.best
         print(f"The best model at ξ_N = 1:\n{fit.summary(xi_N=1).loc[['E_iso', 'E_K', 'n_0']]}")
         regime = pd.cut(fit.residuals["nu"], [0, 3e12, 2.4e16, 1e22, np.inf])

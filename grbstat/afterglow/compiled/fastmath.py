@@ -15,8 +15,9 @@ from grbstat.afterglow.compiled.lanes import Lanes, intrinsic, split_exponent, s
 # Everything that lets loops vectorise, but not the assumption that NaN and infinity never occur.
 _FLAGS = {"contract", "reassoc", "arcp", "nsz", "afn"}
 
-#: Decorator for a hot function: compiled once, and cached on disk.
-compiled = numba.njit(cache=True, fastmath=_FLAGS, error_model="numpy")
+#: Decorator for a hot function: compiled once, and cached on disk. A compiled caller takes its own
+#: copy. A shared one would be whichever was loaded first, and they differ in the last bit.
+compiled = numba.njit(cache=True, forceinline=True, fastmath=_FLAGS, error_model="numpy")
 #: Decorator for a small function that is to become part of its caller's loop.
 inlined = numba.njit(inline="always", fastmath=_FLAGS, error_model="numpy")
 #: The same, left to LLVM: quicker to compile when the function is long or has loops of its own.

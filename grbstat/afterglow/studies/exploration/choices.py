@@ -149,7 +149,10 @@ class Space:
             yield replace(choice, flares=tuple(each for each in choice.flares if each != flare))
 
     def suggested(self, choice: Choice, verdict: Verdict) -> Iterator[Choice]:
-        """Yield what the verdict suggests adding: each finding's first idea, then the others."""
+        """Yield what to add: the parts that most bursts have, then the verdict's ideas by rank."""
+        for key, (_, odds) in ADDITIONS.items():
+            if odds >= 1 and key in self.open and key not in choice.parts:
+                yield choice.toggled(key)
         ideas = [(*pair, each) for each in verdict.details for pair in enumerate(each.suggestions)]
         for _, key, finding in sorted(ideas, key=lambda idea: idea[0]):
             if key == "flare" and key in self.open and len(choice.flares) < MOST_FLARES:
