@@ -44,12 +44,18 @@ PROBLEM = (
 )
 CALLS = "list(map(problem.log_likelihood, x))"
 OWN = "afterglow.Model(lambda t, nu, a: t**-a, {'a': afterglow.Uniform(0, 2)})"
+RICH = "afterglow.Jet(0.3, reverse_shock=True, injection=True) + afterglow.models.Supernova()"
+COMPARED = (
+    "from dataclasses import replace; fit = afterglow.load('fit'); fit.verdict; "
+    "fits = [replace(fit, name=str(i)) for i in range(5 * {scale})]"
+)
 BAND = "jet.band_flux({}, 7.25e16, 2.42e18, **values)"
 
 #: Each feature's interface, and a command or else Python's (preparation, timed call).
 #: {scale} is 1 or 10. The rows run in order in one folder, so later ones read earlier results.
 FEATURES: list[tuple[str, str, str | tuple[str, str]]] = [
     ("help", "CLI", "grbstat --help"),
+    ("doctor", "CLI", "grbstat doctor"),
     ("first flux", "Python", "python -c 'from grbstat import afterglow; afterglow.Jet(1).flux("
      "1e5, 5e14, theta_0=.1, E_iso=1e53, n_0=1, theta_obs=0, p=2.2, eps_B=.01, eps_e_bar=.01, "
      "xi_N=1)'"),
@@ -59,12 +65,24 @@ FEATURES: list[tuple[str, str, str | tuple[str, str]]] = [
     ("flux at 1,000 times, afterglowpy", "peer", (AFTERGLOWPY, "peer.fluxDensity(t, 5e14, **z)")),
     ("band flux at 1,000 times", "Python", (BAND.format(1e5), BAND.format("t"))),
     ("breaks at 1,000 times", "Python", ("jet.breaks(1e5, **values)", "jet.breaks(t, **values)")),
+    ("image at 1,000 times", "Python",
+     ("jet.image(1e7, 5e9, **values)", "jet.image(t, 5e9, **values)")),
     ("read 100 points", "Python", ("afterglow.read", "afterglow.read('burst.csv')")),
     ("simulate 100 points", "Python", ("", "afterglow.simulate(jet, like='burst.csv')")),
     ("simulate 100 points", "CLI", "grbstat afterglow simulate --like burst.csv --out like.csv"),
     ("100 likelihoods of 100 points", "Python", (PROBLEM.format("jet"), CALLS)),
     ("100 likelihoods, Gaussian jet in a wind", "Python",
      (PROBLEM.format("afterglow.Jet(1.3, medium='wind', structure='gaussian')"), CALLS)),
+    ("100 likelihoods, power-law jet", "Python",
+     (PROBLEM.format("afterglow.Jet(1.3, structure='powerlaw')"), CALLS)),
+    ("100 likelihoods, reverse shock, injection, supernova", "Python",
+     (PROBLEM.format(RICH), CALLS)),
+    ("100 likelihoods, kilonova and flare", "Python",
+     (PROBLEM.format("jet + afterglow.models.Kilonova() + afterglow.models.Flare()"), CALLS)),
+    ("100 likelihoods, unknown redshift", "Python",
+     (PROBLEM.format("afterglow.Jet(afterglow.Uniform(0.1, 8))"), CALLS)),
+    ("100 likelihoods, broken power law", "Python",
+     (PROBLEM.format("afterglow.models.BrokenPowerLaw()"), CALLS)),
     ("100 likelihoods, your own power law", "Python", (PROBLEM.format(OWN), CALLS)),
     ("100 likelihoods, frequency kernel", "Python",
      (PROBLEM.format("jet, kernel='frequency'"), CALLS)),
@@ -75,6 +93,14 @@ FEATURES: list[tuple[str, str, str | tuple[str, str]]] = [
      ("", "afterglow.fit('burst.csv', jet, sampler='dynesty', seed=1)")),
     ("load that fit", "Python", ("afterglow.load", "afterglow.load('fit')")),
     ("save that fit, with figures", "Python", (LOADED, "fit.save('saved')")),
+    ("its verdict and residuals", "Python",
+     (LOADED + "; fit.at_hand.pop('verdict', None); fit.problem", "fit.verdict, fit.residuals")),
+    ("predict at 1,000 times", "Python", (LOADED, "fit.predict(t, 5e14)")),
+    ("predict", "CLI", "grbstat afterglow predict fit --t 30d --nu 6GHz"),
+    ("derive", "CLI", "grbstat afterglow derive fit --t 1d"),
+    ("explore 100 points", "CLI", "grbstat afterglow explore burst.csv --out models"),
+    ("distribution of p over 5 fits", "Python",
+     (COMPARED, "afterglow.compare(*fits).distribution('p')")),
     ("compare 2 fits", "CLI", "grbstat afterglow compare {fits} --out compared"),
     ("batch of 1 burst", "CLI", "grbstat afterglow batch bursts --out batch"),
     ("coverage of 1 burst", "CLI", "grbstat afterglow coverage --bursts {scale} --out coverage"),
@@ -87,6 +113,12 @@ FEATURES: list[tuple[str, str, str | tuple[str, str]]] = [
      "grbstat redshift predict model.json unknown.csv --out z.csv"),
     ("redshift predict, 1,000 bursts", "R",
      "Rscript {scripts}/predict.R model.json unknown.csv --out by_r.csv"),
+    ("photometric redshift, 35 points", "Python",
+     ("afterglow.photometric_redshift('mags.csv')", "afterglow.photometric_redshift('mags.csv')")),
+    ("redshift estimate, 35 points", "CLI", "grbstat redshift estimate --photometry mags.csv"),
+    ("redshift estimate, with features", "CLI",
+     "grbstat redshift estimate --photometry mags.csv --set T90=45 --model model.json"),
+    ("redshift read", "CLI", "grbstat redshift read unknown.csv"),
     ("redshift validate, 150 bursts", "Python", ("", "redshift.validate('known.csv', seed=1)")),
     ("redshift validate, 150 bursts", "CLI", "grbstat redshift validate known.csv --out checked"),
     ("redshift validate, 150 bursts", "R",
@@ -115,6 +147,11 @@ def write_inputs(folder: Path, scale: int, seed: int) -> None:
     jet, truth = afterglow.Jet(1.3), {"theta_0": 0.17, "p": 2.17, "eps_B": 2e-3}
     burst = afterglow.simulate(jet, truth, like=plan, systematics=["scintillation"], seed=seed)
     burst.save(folder / "burst.csv")
+    mags = pd.DataFrame({"t": np.geomspace(600, 2e4, 35 * scale), "mag_err": 0.05, "system": "AB"})
+    colours = {"g": 2.0, "r": 0.6, "i": 0.3, "z": 0.15, "J": 0.0, "H": -0.2, "K": -0.4}
+    mags["filter"], colour = (np.tile(list(v), 5 * scale) for v in (colours, colours.values()))
+    mags["mag"] = 12 + 2.5 * np.log10(mags["t"]) + colour + rng.normal(0, 0.05, len(mags))
+    mags.rename(columns={"t": "t [s]"}).to_csv(folder / "mags.csv", index=False)
     (folder / "bursts").mkdir()
     for i in range(scale):
         afterglow.simulate(seed=seed + i).save(folder / "bursts" / f"{i}.csv")
@@ -143,8 +180,9 @@ def measure(job: str | tuple[str, str], folder: Path, scale: int) -> str:
     if isinstance(job, str):
         program, *arguments = shlex.split(job.format(**fields))
     else:
+        first = job[0].replace("{scale}", str(scale))
         timed = f"start = time.perf_counter()\n{job[1]}\nprint(time.perf_counter() - start)"
-        program, arguments = "python", ["-c", "\n".join([SET_UP.format(**fields), job[0], timed])]
+        program, arguments = "python", ["-c", "\n".join([SET_UP.format(**fields), first, timed])]
     with tempfile.TemporaryFile("w+") as log:
         start = time.perf_counter()
         process = subprocess.Popen([BIN / program, *arguments], cwd=folder, stdout=log, stderr=log)

@@ -1,86 +1,50 @@
-"""Time whole fits, and check the default sampler settings against a long dynesty run.
+"""Check the default sampler against itself, and against a long dynesty run, on a rich model.
 
-    python benchmarks/sampling.py speed       # 3 min; needs VegasAfterglow, as likelihood.py does
-    python benchmarks/sampling.py agreement   # 5 min
+    python benchmarks/sampling.py FOLDER
 
-Both use one core. Times are CPU times, the child process included.
+The burst is simulated with a reverse shock, injection, a supernova, and the host's dust and light.
+Finished fits in FOLDER are reused.
 """
 
-import os
-
-os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
-
-import argparse
-import resource
-import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from grbstat import afterglow
-from grbstat.afterglow import Sampler
+from grbstat.afterglow import Host, Sampler, models
 from grbstat.afterglow.results.typesetting import scaled
-from grbstat.datasets import fetch
 
-PLAIN = Sampler("multinest", live_points=1000, refine=False)
 #: Not refined, so that it shares no code with the default but the likelihood.
-LONG = Sampler("dynesty", live_points=1500, walks=100, tolerance=0.1, refine=False)
+LONG = Sampler("dynesty", live_points=600, walks=120, tolerance=0.1, refine=False)
+MODEL = afterglow.Jet(0.3, reverse_shock=True, injection=True, duration=10.0) + models.Supernova()
+TRUTH = {"theta_0": 0.15, "E_iso": 2e53, "n_0": 0.1, "p": 2.25, "eps_B": 1e-3, "eps_e_bar": 4e-3}
+TRUTH |= {"Gamma_0": 200, "eps_B_reverse": 0.03, "R_e": 10, "g": 2.5}
+TRUTH |= {"t_injection_start": 1e3, "t_injection_stop": 1e4, "injection_index": 0.7}
+TRUTH |= {"sn_luminosity": 1.0, "sn_stretch": 1.0}
+#: Each band's frequency, first and last time, and the host's flux [mJy].
+BANDS = {
+    "C": (5e9, 3e4, 1e7, 0.0),
+    "Ku": (1.5e10, 3e4, 1e7, 0.0),
+    "J": (2.4e14, 3e3, 2e7, 4e-3),
+    "r": (4.8e14, 100, 2e7, 2e-3),
+    "g": (6.4e14, 3e3, 2e7, 1e-3),
+    "X": (2.4e17, 100, 2e6, 0.0),
+}
 
 
-def peer_seconds(data: afterglow.Photometry, jet: afterglow.Jet) -> float:
-    """Return the time of one call of VegasAfterglow plus george, each used its fastest way."""
-    import likelihood as peers
-
-    problem = afterglow.Problem(data, jet, kernel="paper")
-    draws = problem.describe(peers.prior_draws(problem, 200)).to_dict("records")
-    draws = [problem.fixed | draw for draw in draws]
-    table = problem.data.table
-    model = peers.fastest("VegasAfterglow", peers.vegas_ways(jet, table), draws, 1)
-    return model + peers.fastest("george", peers.george_ways(table), draws, 1)
-
-
-def cpu_seconds() -> float:
-    """Return the CPU time of this process and its finished children."""
-    return sum(os.times()[:4])
-
-
-def timed(label: str, data: afterglow.Photometry, peer: float = 0, **options: object) -> None:
-    start = cpu_seconds()
-    fit = afterglow.fit(data, afterglow.Jet(z=data.z or 1.619), seed=1, progress=False, **options)
-    seconds, calls = cpu_seconds() - start, fit.diagnostics["calls"]
-    ratio = f", {calls * peer / seconds:.0f} × the peers on as many calls" if peer else ""
-    print(f"  {label:36}{seconds:6.1f} s {calls:10,} calls, ln Z {fit.log_evidence:.1f}{ratio}")
-
-
-def speed() -> None:
-    path = fetch("afterglow/grb990510data.txt")
-    data = afterglow.read(path, keep_repeats=True)
-    print("GRB 990510, all 204 rows")
-    peer = peer_seconds(data, afterglow.Jet(z=1.619))
-    small = afterglow.simulate(seed=1)
-    afterglow.fit(small, afterglow.Jet(z=1.0), progress=False)  # fills numba's cache
-    timed("1,000 live points, plain", data, peer, sampler=PLAIN)
-    timed("default", data, peer)
-    # Linux counts kibibytes, and macOS bytes.
-    peaks = (resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-    total = sum(peak.ru_maxrss for peak in peaks) * (1 if sys.platform == "darwin" else 1024)
-    print(f"  peak memory of both processes, at most {total / 1e6:.0f} MB")
-    timed("default, chi2", data, likelihood="chi2")
-    timed("dynesty", data, sampler="dynesty")
-    timed("the paper's kernel", data, kernel="paper")
-    timed("the paper's kernel and settings", data, kernel="paper", sampler="paper")
-    with tempfile.TemporaryDirectory() as folder:
-        command = [Path(sys.executable).with_name("grbstat"), "afterglow", "fit", path]
-        start = cpu_seconds()
-        subprocess.run(
-            [*command, "--z=1.619", "--seed=1", "--out", folder], check=True, capture_output=True
-        )
-        print(f"  {'the command, with its report':36}{cpu_seconds() - start:6.1f} s")
-    print("The simulator's 30 points")
-    timed("default", small)
-    timed("default, chi2", small, likelihood="chi2")
+def burst() -> afterglow.Photometry:
+    plan = pd.concat(
+        pd.DataFrame({"t": np.geomspace(first, last, 16), "nu": nu, "band": band, "flux": 1.0})
+        for band, (nu, first, last, _) in BANDS.items()
+    )
+    like = afterglow.Photometry(plan.assign(flux_err=0.06))
+    table = afterglow.simulate(MODEL, TRUTH, like=like, systematics=["scintillation"], seed=1).table
+    host = table["band"].map({band: row[-1] for band, row in BANDS.items()})
+    noise = np.random.default_rng(1).normal(0, 0.06, len(table))
+    flux, error = table["flux"] + host * (1 + noise), np.hypot(table["flux_err"], 0.06 * host)
+    return afterglow.Photometry(table.assign(flux=flux, flux_err=error))
 
 
 def spread(fit: afterglow.Fit) -> np.ndarray:
@@ -102,35 +66,18 @@ def worst(fits: list[afterglow.Fit]) -> str:
     )
 
 
-def agreement(bursts: list[str], seeds: list[int], keep: Path | None) -> None:
-    for burst in bursts:
-        data = afterglow.read(burst)
-        print(data.name)
-        fits = []
-        for sampler, seed in [*((Sampler("multinest"), seed) for seed in seeds), (LONG, 1)]:
-            out = keep and keep / f"{burst}_{sampler.name}_{seed}"
-            if out and (out / "summary.json").exists():
-                fit = afterglow.load(out)
-            else:
-                jet = afterglow.Jet(z=data.z)
-                fit = afterglow.fit(data, jet, sampler=sampler, seed=seed, out=out, progress=False)
-            print(f"  {sampler.name} {seed}: {fit.headline()}, {fit.diagnostics}", flush=True)
-            fits.append(fit)
-        print(f"  between seeds: {worst(fits[:-1])}\n  with dynesty:  {worst(fits)}")
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["speed", "agreement"])
-    parser.add_argument("--bursts", nargs="+", default=["grb990510", "grb991208"])
-    parser.add_argument("--seeds", nargs="+", type=int, default=[1, 2, 3])
-    parser.add_argument("--keep", type=Path, help="a folder for the fits; finished ones are reused")
-    arguments = parser.parse_args()
-    if arguments.part == "speed":
-        speed()
-    else:
-        agreement(arguments.bursts, arguments.seeds, arguments.keep)
+def main(folder: Path) -> None:
+    host, fits = Host(A_V="fit", flux=dict.fromkeys("Jrg", "fit")), []
+    for sampler, seed in [*((Sampler("multinest"), seed) for seed in (1, 2, 3)), (LONG, 1)]:
+        out = folder / f"{sampler.name}_{seed}"
+        if not (out / "summary.json").exists():
+            afterglow.fit(
+                burst(), MODEL, host=host, sampler=sampler, seed=seed, out=out, progress=False
+            )
+        fits.append(fit := afterglow.load(out))
+        print(f"{out.name}: {len(fit.names)} parameters, {fit.log_evidence:.2f}, {fit.diagnostics}")
+    print(f"Between seeds: {worst(fits[:-1])}\nWith dynesty: {worst(fits)}")
 
 
 if __name__ == "__main__":
-    main()
+    main(Path(sys.argv[1]))

@@ -117,6 +117,8 @@ def derive(
     Example:
       grbstat afterglow derive fit --t "1 d" --e-gamma-iso 1.8e53
     """
+    from grbstat.afterglow.results.energetics import overdrawn
+
     fit = _loaded(folder)
     table = fit.summary(level, xi_N=xi_n)
     table = table.loc[[name for name, each in fit.parameters.items() if not each.is_nuisance]]
@@ -126,6 +128,8 @@ def derive(
     breaks = fit.breaks(list(times), level).reset_index() if times else None
     title = f"Medians and {100 * level:g}% intervals, for xi_N = {xi_n:g}:"
     _echo(title, table.rename_axis(None), na_rep="")
+    for sentence in overdrawn(fit.samples_at(xi_n)):
+        click.echo(sentence)
     if breaks is not None:
         shown = breaks.assign(t=breaks["t"] / 86400).rename(columns={"t": "t [d]"})
         _echo("\nBreak frequencies [Hz] and peak flux [mJy]:", shown, index=False)

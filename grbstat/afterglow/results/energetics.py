@@ -37,6 +37,16 @@ def rescaled(samples: pd.DataFrame, xi_N: float) -> pd.DataFrame:
     return samples.assign(**changed, xi_N=wanted)
 
 
+def overdrawn(samples: pd.DataFrame) -> list[str]:
+    """Return a sentence if these samples give the electrons and field more than all the heat."""
+    share = (samples["eps_e"] + samples["eps_B"] > 1).mean()
+    sentence = (
+        f"εe + εB would then exceed 1 in {share:.0%} of the samples, which need a lower ξN. "
+        "To rule those out, fit with xi_N fixed at this value."
+    )
+    return [sentence] if share > 0.05 else []
+
+
 def efficiency(samples: pd.DataFrame, E_gamma_iso: Any, xi_N: float) -> pd.Series:
     """Return E_γ,iso / (E_γ,iso + E_iso) for each sample, with E_iso before any injection."""
     energy = number(E_gamma_iso, "erg", "E_gamma_iso")

@@ -14,7 +14,7 @@ from grbstat.afterglow.inference.gp.points import is_faint
 from grbstat.afterglow.models.jet import Jet
 from grbstat.afterglow.models.priors import Prior
 from grbstat.afterglow.results.closure import power_law_of
-from grbstat.afterglow.results.energetics import XI_POWERS
+from grbstat.afterglow.results.energetics import XI_POWERS, overdrawn
 from grbstat.afterglow.results.plots.light_curves import MOST_BANDS
 from grbstat.afterglow.results.posterior import Posterior
 from grbstat.afterglow.results.report_empirical import describe_power_law
@@ -127,8 +127,8 @@ def _jet(report: Report, fit: Posterior) -> None:
         )
         table = fit.summary(xi_N=1)
         _parameters(report, fit, table[table.index.isin(XI_POWERS)], priors=False)
-        if (share := (fit.samples_at(1)[["eps_e", "eps_B"]].sum(axis=1) > 1).mean()) > 0.05:
-            report.text(f"εe + εB would then exceed 1 in {share:.0%} of the samples.")
+        for sentence in overdrawn(fit.samples_at(1)):
+            report.text(sentence)
     epochs = np.unique(
         [float(f"{t:.1g}") for t in fit.data.table["t"].quantile([0.1, 0.5, 0.9]) / _DAY]
     )

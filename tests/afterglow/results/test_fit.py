@@ -56,3 +56,9 @@ def test_the_breaks_follow_the_closure_relation(jet_fit, power_law_fit):
     assert (nu_m["lower"] < nu_m["upper"]).all()
     with pytest.raises(InputError, match="Jet"):
         power_law_fit.breaks(1e4)
+
+
+def test_rescaling_says_when_it_overdraws_the_heat():
+    samples = pd.DataFrame({"xi_N": 0.1, "eps_e": [0.01, 0.05, 0.09, 0.3], "eps_B": 0.02})
+    assert overdrawn(samples) == []
+    assert "exceed 1 in 50% of" in overdrawn(rescaled(samples, 1))[0]

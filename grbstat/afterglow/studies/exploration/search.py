@@ -31,8 +31,8 @@ from grbstat.parallel import Workers, checked_workers
 from grbstat.seeds import require_seed
 from grbstat.storage import StrPath
 
-#: The search moves on from a model if a change raises ln(evidence × prior) by this much.
-_GAIN = 2.5
+#: Gains in ln(evidence × prior): one that the search moves on for, and one that is no mere noise.
+_GAIN, _SLIGHT_GAIN = 2.5, 1.0
 _SUGGESTED = 4  # models in one step
 #: The search needs only evidences. The models with this much weight are then sampled in full.
 _BRIEF: dict[str, Any] = {"samples": 200, "most_steps": 400, "live_points": 60}
@@ -171,7 +171,7 @@ class _Search:
             # Changes that each help are tried together, with the most helpful having the last word.
             together, fitted = best, (each for each in ideas if each in self.found)
             for choice in sorted(fitted, key=self.score):
-                if self.score(choice) > self.score(best) + _GAIN * (not is_survey):
+                if self.score(choice) > self.score(best) + _SLIGHT_GAIN:
                     together = together.joined(choice, best)
             self.fit(self._new([together])[: room - len(ideas)], sampler, self.best)
         return True
