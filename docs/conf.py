@@ -21,6 +21,7 @@ autodoc_default_options = {
 autodoc_typehints = "none"  # the docstrings give types with their units
 default_role = "py:obj"
 napoleon_custom_sections = [("Attributes", "params_style")]  # an entry may name several
+napoleon_use_param = False
 napoleon_use_rtype = False
 toc_object_entries_show_parents = "hide"
 
