@@ -1,7 +1,7 @@
 """Explore real bursts from their raw files, or simulated ones whose parts are known.
 
     python benchmarks/explore.py real OUT [161219B 130427A ...]
-    python benchmarks/explore.py simulated OUT [COUNT]
+    python benchmarks/explore.py simulated OUT [COUNT [FIRST_SEED]]
 
 Both continue where they stopped in OUT. The real bursts' files are looked for in GRBSTAT_DATA.
 """
@@ -19,6 +19,7 @@ from grbstat import afterglow
 from grbstat.afterglow import LogUniform, Uniform, models
 from grbstat.afterglow.studies.config import Config
 from grbstat.afterglow.studies.simulation import Simulator
+from grbstat.parallel import parallel_map
 
 #: XRT's fluxes are absorbed, and the bursts' own ratios are not at hand. This is a typical one.
 XRT_RATIO = 1.2
@@ -34,6 +35,8 @@ def real_bursts(folder: Path) -> dict[str, dict[str, Any]]:
         return file(f"bursts/{name}/*xrtlc.txt", xrt_ratio=XRT_RATIO)
 
     perley = {"columns": {"flux": "flux_density"}, "where": {"reference": "2014ApJ...781"}}
+    # The file's other reference repeats UVOT's rows, in Vega magnitudes that it calls AB.
+    de_ugarte_postigo = {"columns": {"mag": "mag"}, "where": {"reference": "620A.190D"}}
     rates = {"burst": "060418A", "flux_per_count": 4e-11, "xrt_ratio": XRT_RATIO}
     return {
         "161219B": {
@@ -59,7 +62,7 @@ def real_bursts(folder: Path) -> dict[str, dict[str, Any]]:
             "z": 0.6235,
             "duration": 7.0,
             "data": [
-                file("bursts/100418A/*Optical*", columns={"mag": "mag"}, galactic_av=0.2),
+                file("bursts/100418A/*Optical*", galactic_av=0.2, **de_ugarte_postigo),
                 file("bursts/100418A/*Radio*"),
                 xrt("100418A"),
             ],
@@ -96,8 +99,9 @@ def real(out: Path, *names: str) -> None:
         print(f"\n{name}, in {time.perf_counter() - started:.0f} s\n{found}", flush=True)
         fit = found.best
         print(f"The best model at ξ_N = 1:\n{fit.summary(xi_N=1).loc[['E_iso', 'E_K', 'n_0']]}")
-        regime = pd.cut(fit.residuals["nu"], [0, 3e12, 2.4e16, 1e22, np.inf])
-        print(fit.residuals.groupby(regime, observed=True)["residual"].median())
+        rows = fit.residuals[~fit.residuals["is_limit"]]
+        regime = pd.cut(rows["nu"], [0, 3e12, 2.4e16, 1e22, np.inf])
+        print(rows.groupby(regime, observed=True)["residual"].median(), flush=True)
 
 
 Z = 0.3
@@ -130,40 +134,44 @@ PARTS: dict[str, tuple[dict[str, Any], Any, dict[str, Any]]] = {
 }
 
 
-def simulated(out: Path, count: str = "60") -> None:
+def explore_simulated(out: Path, seed: int) -> dict[str, Any]:
     spans = {5e9: (5e4, 1e7), 2e10: (5e4, 1e7), 2e14: (3e3, 5e6), 4.8e14: (100, 5e6)}
     spans |= {6.4e14: (3e3, 5e6), 2.4e17: (100, 2e6)}
     plan = pd.concat(
         pd.DataFrame({"t": np.geomspace(*span, 14), "nu": nu, "flux": 1.0, "flux_err": 0.08})
         for nu, span in spans.items()
     )
-    schedule, rows = afterglow.Photometry(plan), []
-    for seed in range(int(count)):
-        part = list(PARTS)[seed % len(PARTS)]
-        settings, other, priors = PARTS[part]
-        jet = afterglow.Jet(Z, duration=10.0, **settings)
-        truth = Simulator(jet + other if other else jet, PRIORS | priors).draw(seed)[1]
-        model = jet + other if other else jet
-        systematics = ["scintillation", "offset"]
-        data = afterglow.simulate(model, truth, like=schedule, systematics=systematics, seed=seed)
-        found = afterglow.explore(data, duration=10.0, out=out / str(seed), progress=False)
-        weights, summary = found.weights().drop(["uniform medium", "top hat"]), found.summary()
-        held = [summary.loc[k, "lower"] <= truth[k] <= summary.loc[k, "upper"] for k in PRIORS]
-        rows.append(
-            {
-                "put in": part,
-                "weight": weights.get(part, np.nan),
-                "false": ", ".join(
-                    weights.drop(part, errors="ignore").loc[lambda w: w > 0.5].index
-                ),
-                "covered": np.mean(held),
-            }
-        )
-        print(seed, rows[-1], flush=True)
-    table = pd.DataFrame(rows)
-    print(f"Found: {(table['weight'].dropna() > 0.5).mean():.0%}")
-    print(f"With a false part: {(table['false'] != '').mean():.0%}")
-    print(f"95% intervals cover {table['covered'].mean():.0%}")
+    part = list(PARTS)[seed % len(PARTS)]
+    settings, other, priors = PARTS[part]
+    jet = afterglow.Jet(Z, duration=10.0, **settings)
+    model, schedule = jet + other if other else jet, afterglow.Photometry(plan)
+    truth = Simulator(model, PRIORS | priors).draw(seed)[1]
+    systematics = ["scintillation", "offset"]
+    data = afterglow.simulate(model, truth, like=schedule, systematics=systematics, seed=seed)
+    found = afterglow.explore(data, duration=10.0, out=out / str(seed), workers=1, progress=False)
+    weights, summary = found.weights().drop(["uniform medium", "top hat"]), found.summary()
+    held = [summary.loc[k, "lower"] <= truth[k] <= summary.loc[k, "upper"] for k in PRIORS]
+    # A part shows if, with all else as it is, it changes three points by a factor of two.
+    plain, t, nu = afterglow.Jet(Z), *plan[["t", "nu"]].to_numpy().T
+    true = truth | {"theta_obs": truth["theta_obs_ratio"] * truth["theta_0"]}
+    both = [m.flux(t, nu, **{k: true[k] for k in m.parameters}) for m in (model, plain)]
+    return {
+        "put in": part,
+        "shows": (np.abs(np.log10(both[0] / both[1])) > 0.3).sum() >= 3,
+        "weight": weights.get(part, np.nan),
+        "false": ", ".join(weights.drop(part, errors="ignore").loc[lambda w: w > 0.5].index),
+        "covered": np.mean(held),
+    }
+
+
+def simulated(out: Path, count: str = "60", first: str = "0") -> None:
+    seeds = range(int(first), int(first) + int(count))
+    table = pd.DataFrame(parallel_map(lambda seed, _: explore_simulated(out, seed), seeds), seeds)
+    shown = table[table["shows"]].assign(found=table["weight"] > 0.5)
+    print(table.to_string(), shown.groupby("put in")["found"].agg(["sum", "size"]), sep="\n")
+    print(f"Found: {shown['found'].sum()} of the {len(shown)} parts that show")
+    print(f"With a false part: {(table['false'] != '').sum()} of {len(table)}")
+    print(f"95% intervals cover {table['covered'].mean():.1%}")
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from grbstat.afterglow.models.component import DARK, Component, Stage
 from grbstat.afterglow.models.dust import extinction
 from grbstat.afterglow.models.nodes import Nodes
 from grbstat.afterglow.models.parameter import Parameter, by_name
-from grbstat.afterglow.models.priors import Uniform, plain_prior
+from grbstat.afterglow.models.priors import LogUniform, Uniform, plain_prior
 from grbstat.afterglow.models.regimes import regime_of
 from grbstat.afterglow.models.screens import tabulated
 from grbstat.arrays import Floats
@@ -154,7 +154,8 @@ class HostSpectrum(Component):
 
     @property
     def parameters(self) -> dict[str, Parameter]:
-        priors = [Uniform(0.0, most) for most in self.most or [1.0] * len(self.bands)]
+        # The GP's shared term can scale all these together, and uniform priors would pull it up.
+        priors = [LogUniform(most / 100, most) for most in self.most or [1.0] * len(self.bands)]
         return HostLight(dict(zip(self.bands, priors, strict=True))).parameters
 
     def suited_to(self, table: pd.DataFrame) -> HostSpectrum:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from grbstat.afterglow.results.energetics import overdrawn, rescaled
 from grbstat.errors import InputError
 
 

@@ -50,6 +50,14 @@ def test_a_true_model_is_adequate_despite_scintillation(seed):
     assert verdict.headline() == "The model describes the data."
 
 
+def test_a_flare_is_suggested_on_top_of_a_longer_misfit():
+    table = scaled(burst(), f"{XRAY} and t < 3e4", 2.5)
+    assert "flare" not in verdict_on(table).suggestions
+    first = verdict_on(scaled(table, f"{XRAY} and 2e3 < t < 2.8e3", 5)).details[0]
+    assert first.suggestions[0] == "flare"
+    assert 2e3 < first.t_peak < 2.8e3
+
+
 def test_a_small_error_of_the_model_is_allowed_and_a_large_one_is_not():
     assert verdict_on(scaled(burst(), "t > 1e5", 1.3)).adequate
     assert not verdict_on(scaled(burst(), "t > 1e5", 1.8)).adequate

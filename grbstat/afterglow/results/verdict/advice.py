@@ -33,6 +33,9 @@ def advised(finding: Finding, problem: Problem, z: float, group: pd.DataFrame) -
     keys = [*_of_the_data(finding, shape["is_whole"]), *ideas(finding, z, **shape)]
     if "host_light" in keys and _ends_flat(detected):
         keys.insert(0, "host_light")
+    is_bright = finding.dex > 0 and finding.regime != "radio"
+    if is_bright and finding.t_peak and _is_spike(detected, finding.t_peak):
+        keys.insert(0, "flare")
     if "unit" in keys:
         keys = ["unit"]
     else:
@@ -48,6 +51,14 @@ def _ends_flat(cells: pd.DataFrame) -> bool:
     bands = cells[cells["time"] > cells["time"].max() - 0.6].groupby("band")[["time", "level"]]
     change = (bands.last() - bands.first()).sum()
     return bool(abs(change["level"]) < 0.3 * change["time"])
+
+
+def _is_spike(cells: pd.DataFrame, t: float) -> bool:
+    """Say whether the residuals at this time stand twice as high as just before and just after."""
+    delay, residual = cells["time"] - math.log10(t), cells["residual"]
+    top = residual[delay.abs() < 0.1].max()
+    sides = (residual[(sign * delay).between(0.1, 0.4)].min() for sign in (-1, 1))
+    return all(top - side > 0.3 for side in sides)
 
 
 def _of_the_data(finding: Finding, is_whole: bool) -> Iterator[str]:
