@@ -17,6 +17,7 @@ import pandas as pd
 
 from grbstat import afterglow
 from grbstat.afterglow import LogUniform, Uniform, models
+from grbstat.afterglow.models.galaxy import HostDust
 from grbstat.afterglow.studies.config import Config
 from grbstat.afterglow.studies.simulation import Simulator
 from grbstat.parallel import parallel_map
@@ -130,20 +131,22 @@ PARTS: dict[str, tuple[dict[str, Any], Any, dict[str, Any]]] = {
         },
     ),
     "supernova": ({}, models.Supernova(), {}),
-    "kilonova": ({}, models.Kilonova(), {}),
+    "kilonova": ({"z": 0.05}, models.Kilonova(), {"E_iso": LogUniform(1e49, 1e51)}),
+    "flare": ({}, models.Flare(t=(300, 3e4), flux_range=(0.03, 3)), {"flare_width": 0.5}),
+    "host dust": ({}, HostDust(), {"host_A_V": Uniform(0.3, 2)}),
 }
 
 
 def explore_simulated(out: Path, seed: int) -> dict[str, Any]:
     spans = {5e9: (5e4, 1e7), 2e10: (5e4, 1e7), 2e14: (3e3, 5e6), 4.8e14: (100, 5e6)}
-    spans |= {6.4e14: (3e3, 5e6), 2.4e17: (100, 2e6)}
+    times = {nu: np.geomspace(*span, 12) for nu, span in (spans | {6.4e14: (3e3, 5e6)}).items()}
     plan = pd.concat(
-        pd.DataFrame({"t": np.geomspace(*span, 14), "nu": nu, "flux": 1.0, "flux_err": 0.08})
-        for nu, span in spans.items()
+        pd.DataFrame({"t": t, "nu": nu, "flux": 1.0, "flux_err": 0.08})
+        for nu, t in (times | {2.4e17: np.geomspace(100, 2e6, 36)}).items()
     )
     part = list(PARTS)[seed % len(PARTS)]
     settings, other, priors = PARTS[part]
-    jet = afterglow.Jet(Z, duration=10.0, **settings)
+    jet = afterglow.Jet(**{"z": Z} | settings, duration=10.0)
     model, schedule = jet + other if other else jet, afterglow.Photometry(plan)
     truth = Simulator(model, PRIORS | priors).draw(seed)[1]
     systematics = ["scintillation", "offset"]
@@ -152,7 +155,7 @@ def explore_simulated(out: Path, seed: int) -> dict[str, Any]:
     weights, summary = found.weights().drop(["uniform medium", "top hat"]), found.summary()
     held = [summary.loc[k, "lower"] <= truth[k] <= summary.loc[k, "upper"] for k in PRIORS]
     # A part shows if, with all else as it is, it changes three points by a factor of two.
-    plain, t, nu = afterglow.Jet(Z), *plan[["t", "nu"]].to_numpy().T
+    plain, t, nu = afterglow.Jet(jet.z), *plan[["t", "nu"]].to_numpy().T
     true = truth | {"theta_obs": truth["theta_obs_ratio"] * truth["theta_0"]}
     both = [m.flux(t, nu, **{k: true[k] for k in m.parameters}) for m in (model, plain)]
     return {

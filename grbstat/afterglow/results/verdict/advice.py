@@ -33,8 +33,8 @@ def advised(finding: Finding, problem: Problem, z: float, group: pd.DataFrame) -
     keys = [*_of_the_data(finding, shape["is_whole"]), *ideas(finding, z, **shape)]
     if "host_light" in keys and _ends_flat(detected):
         keys.insert(0, "host_light")
-    is_bright = finding.dex > 0 and finding.regime != "radio"
-    if is_bright and finding.t_peak and _is_spike(detected, finding.t_peak):
+    could_hide_one = finding.dex > 0 and finding.regime != "radio" and np.ptp(time) >= 0.7
+    if could_hide_one and finding.t_peak and _is_spike(detected, finding.t_peak):
         keys.insert(0, "flare")
     if "unit" in keys:
         keys = ["unit"]
