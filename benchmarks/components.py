@@ -1,6 +1,6 @@
 """The components beside SN 1998bw and AT2017gfo, and their speed. Needs ``GRBSTAT_DATA``.
 
-python benchmarks/components.py          # the figures of docs/components.md
+python benchmarks/components.py          # the figures of docs/validation/jet.md
 python benchmarks/components.py refit    # the coefficients of `supernova.SHAPE`
 """
 

@@ -1,4 +1,4 @@
-"""Do default fits cover the truth when another code supplies the effects? See docs/radiation.md.
+"""Do default fits cover the truth when another code supplies the effects?
 
     python benchmarks/coverage_physics.py --out study
 

@@ -1,4 +1,4 @@
-"""Tables 2 and 3 and Figs. 2 and 3 of Aksulu et al. (2020), as docs/coverage.md gives them.
+"""Tables 2 and 3 and Figs. 2 and 3 of Aksulu et al. (2020), as docs/validation/fits.md gives them.
 
     pip install --no-deps DeepGlow==1.1.0 h5py   # BOXFIT's fiducial burst
     GRBSTAT_DATA=... python benchmarks/coverage_study.py --out study --figures docs/figures

@@ -2,8 +2,8 @@
 
     python benchmarks/five_bursts.py FOLDER
 
-It prints the tables of docs/bursts.md, and leaves each fit and their comparison in FOLDER.
-Finished fits there are reused.
+It prints the tables of docs/validation/bursts.md, and leaves each fit and their comparison in
+FOLDER. Finished fits there are reused.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""Measure the jet model against BOXFIT and against itself, and draw the figure in docs/model.md.
+"""Measure the jet model against BOXFIT and itself, as docs/validation/jet.md gives it.
 
 Run ``python benchmarks/jet_accuracy.py`` with GRBSTAT_DATA set (under a minute). Errors are
 |Δlog10 F|, as median / 90th percentile. The BOXFIT jets are the odd-numbered ones, which the

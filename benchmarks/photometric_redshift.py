@@ -1,4 +1,4 @@
-"""The figures of docs/photometric-redshift.md.
+"""The figures of docs/validation/redshifts.md.
 
     python benchmarks/photometric_redshift.py [catalogue] [together] [simulated] [jet] [speed]
 

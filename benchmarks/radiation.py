@@ -1,4 +1,4 @@
-"""The accuracy of the radiation in ``physics="full"``, as docs/radiation.md gives it.
+"""The accuracy of the radiation in ``physics="full"``, as docs/validation/jet.md gives it.
 
     python benchmarks/radiation.py [granot vegas zone losses direct]
 

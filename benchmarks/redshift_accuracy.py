@@ -1,4 +1,4 @@
-"""The accuracy figures of docs/redshift.md, measured on the real catalogues.
+"""The accuracy figures of docs/validation/redshifts.md, measured on the real catalogues.
 
     python benchmarks/redshift_accuracy.py [nested] [swift] [shuffled] [paper] [seeds] [unseen]
 

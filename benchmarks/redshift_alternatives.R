@@ -3,7 +3,7 @@
 #
 #   GRBSTAT_DATA=folder Rscript benchmarks/redshift_alternatives.R
 #
-# The folds have seeds of their own, apart from those that docs/redshift.md reports. To be quick,
+# The folds have seeds of their own, apart from those that docs/validation/redshifts.md reports. To be quick,
 # each table is imputed once, without its redshifts. About two minutes.
 
 pkgload::load_all("r", quiet = TRUE)

@@ -45,11 +45,14 @@ def choice(*names: str) -> click.Choice[str]:
 def _components(
     ctx: click.Context, param: click.Parameter, words: tuple[str, ...]
 ) -> list[dict[str, Any]] | None:
-    """Turn words like ``flare`` or ``host_dust:law=mw,A_V=uniform:0,2`` into TOML's tables."""
+    """Turn words like ``flare:t=300,600`` or ``host_dust:A_V=uniform:0,2`` into TOML's tables."""
     tables = []
     for word in words:
         kind, _, rest = word.partition(":")
         given = by_name(ctx, param, tuple(filter(None, re.split(r",(?=\s*\w+\s*=)", rest))))
+        for key, value in given.items():
+            if isinstance(value, str) and "," in value:
+                given[key] = [PriorType().convert(each, param, ctx) for each in value.split(",")]
         tables.append({"kind": kind.strip(), **given})
     return tables or None
 

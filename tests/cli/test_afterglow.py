@@ -107,3 +107,11 @@ def test_a_mistake_is_one_line_and_leaves_nothing(files, tmp_path, line, message
     assert message in result.output
     assert len(result.output.splitlines()) == 1
     assert not (tmp_path / "a").exists()
+
+
+def test_a_component_takes_a_list():
+    words = ["--add=flare:t=300,600", "--add=host_spectrum:bands=g,8.5 GHz", "--out=a", "a.csv"]
+    assert fit.make_context("fit", words).params["components"] == [
+        {"kind": "flare", "t": [300, 600]},
+        {"kind": "host_spectrum", "bands": ["g", "8.5 GHz"]},
+    ]

@@ -148,6 +148,10 @@ class HostSpectrum(Component):
 
     stage = Stage.HOST
 
+    def __post_init__(self) -> None:
+        if isinstance(self.bands, str):
+            self.__dict__.update(bands=[self.bands])
+
     @property
     def label(self) -> str:
         return "host light"

@@ -51,6 +51,7 @@ GAMMA_0 = Parameter(
     LogUniform(10.0, 2000.0),
     r"\Gamma_0",
     is_log=True,
+    natural_edges=("upper",),  # data that begin after the deceleration give only a lower limit
     if_absent=math.inf,
 )
 _TIMES = (1e-3, 1e10)
