@@ -142,7 +142,7 @@ class HostSpectrum(Component):
     True
     """
 
-    bands: Sequence[str]
+    bands: Sequence[str] | str
     nu: Sequence[float] = ()
     most: Sequence[float] = ()
 
