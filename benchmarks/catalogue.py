@@ -1,6 +1,6 @@
 """Fit the well-observed bursts of grbLC's catalogue in one batch, from 1 ks on.
 
-    python benchmarks/catalogue.py OUT [--seeds 0 1] [--every 4]
+    python benchmarks/catalogue.py OUT [--seeds 0 1] [--every 4] [--explore 20]
 
 The files are looked for in GRBSTAT_DATA. A second seed is compared with the first.
 """
@@ -15,6 +15,7 @@ import pandas as pd
 
 from grbstat import afterglow
 from grbstat.afterglow.results.typesetting import scaled
+from grbstat.parallel import parallel_map
 
 #: XRT's fluxes are absorbed, and the bursts' own ratios are not at hand. This is a typical one.
 XRT_RATIO = 1.2
@@ -68,11 +69,18 @@ def shift(one: afterglow.Fit, other: afterglow.Fit) -> float:
     return max(abs(np.median(a) - np.median(b)) / np.concatenate([a, b]).std() for a, b in pairs)
 
 
+def explored(path: Path, _seed: int) -> tuple[str, bool, bool, str]:
+    out = path.parents[1] / "explored" / path.stem
+    found = afterglow.read_config(path).explore(out=out, workers=1, progress=False)
+    return path.stem, found.best.is_adequate, found.table["adequate"].any(), found.table["model"][0]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path)
     parser.add_argument("--seeds", nargs="+", type=int, default=[0])
     parser.add_argument("--every", type=int, default=1, help="fit only every nth burst")
+    parser.add_argument("--explore", type=int, default=0, help="explore so many, drawn at random")
     arguments = parser.parse_args()
     paths, batches = write_settings(arguments.out / "settings")[:: arguments.every], []
     for seed in arguments.seeds:
@@ -89,9 +97,17 @@ def main() -> None:
             (fit, other.fits[key]) for key, fit in batches[0].fits.items() if key in other.fits
         ]
         agree = [abs(a.log_evidence - b.log_evidence) < 1 and shift(a, b) < 0.3 for a, b in pairs]
+        for (a, b), holds in zip(pairs, agree, strict=True):
+            if not holds:
+                print(f"  {a.name}: {a.log_evidence - b.log_evidence:+.1f}, {shift(a, b):.2f} σ")
         print(f"{sum(agree)} of {len(agree)} agree within 1 in ln Z and 0.3 σ")
     comparison = afterglow.compare(*batches[0].fits.values(), xi_N=1)
-    print(comparison.distribution("p"), comparison.distribution("E_K"), sep="\n")
+    print(comparison.distribution("p"), comparison.distribution("E_K"), sep="\n", flush=True)
+    if arguments.explore:
+        drawn = np.random.default_rng(0).choice(np.array(paths), arguments.explore, replace=False)
+        table = pd.DataFrame(parallel_map(explored, drawn), columns=["grb", "best", "any", "model"])
+        table["plain"] = [batches[0].fits[name].is_adequate for name in table["grb"]]
+        print(table.to_string(), "Adequate:", table[["plain", "best", "any"]].sum(), sep="\n")
 
 
 if __name__ == "__main__":
