@@ -31,7 +31,7 @@ def find_modes(
     hints: Floats | None,
     rng: np.random.Generator,
 ) -> list[Mixture]:
-    """Return a Laplace approximation of each weighty peak that the samples do not account for.
+    """Return a Laplace approximation of each sizeable peak that the samples do not account for.
 
     Parameters
     ----------

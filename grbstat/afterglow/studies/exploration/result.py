@@ -26,11 +26,13 @@ FILES = ("fits", "best", "table.csv", "samples.csv", "report.html")
 _SAMPLES = 4000
 #: A part is needed above the first weight, and not needed below the last.
 _NEEDED, _UNWANTED = 0.9, 0.25
+#: Below this weight a parameter has too few samples for an interval.
+_SHOWN = 0.05
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Exploration:
-    """The models that were fitted to a burst.
+    """The models that were fitted to a burst by `explore`, whose example shows it in use.
 
     Attributes
     ----------
@@ -44,6 +46,10 @@ class Exploration:
         the model lacks it.
     failures
         Why any model could not be fitted.
+    is_complete
+        False if the search stopped at ``most_fits``, with some models untried.
+    found, space
+        For grbstat's own use: the fits, and the models that could be tried.
     """
 
     found: Mapping[Choice, Fit]
@@ -95,7 +101,12 @@ class Exploration:
         """Return each parameter's averaged ``median``, ``lower`` and ``upper``.
 
         ``weight`` is the probability of the models that have the parameter, which the interval is
-        taken over. `level` is the probability between its ends.
+        taken over.
+
+        Parameters
+        ----------
+        level
+            The probability between ``lower`` and ``upper``.
         """
         values = self.samples.drop(columns="model")
         return (
@@ -157,7 +168,8 @@ class Exploration:
 
     def _shown(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         models = self.table.drop(columns=["log_evidence_error", "log_prior"])
-        return models.round(3), self.summary().loc[of_interest(self._described().values())]
+        summary = self.summary().loc[of_interest(self._described().values())]
+        return models.round(3), summary[summary["weight"] >= _SHOWN]
 
     def _described(self) -> dict[str, Parameter]:
         fits = [fit for label, fit in self.fits.items() if (self.samples["model"] == label).any()]

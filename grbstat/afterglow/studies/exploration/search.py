@@ -91,8 +91,16 @@ def explore(
 
     Examples
     --------
-    >>> found = explore("burst.csv", z=0.15, out="models")  # doctest: +SKIP
-    >>> found.table[["model", "weight", "adequate"]]  # doctest: +SKIP
+    >>> from grbstat import afterglow
+    >>> data = afterglow.simulate(seed=1)  # a top hat in a uniform medium
+    >>> known = {"theta_obs_ratio": 0.3, "p": 2.4, "Gamma_0": 300}  # these keep the example short
+    >>> found = afterglow.explore(
+    ...     data, z=1.0, priors=known, most_fits=2, workers=1, progress=False
+    ... )
+    >>> found.table["model"].tolist()
+    ['top hat in a uniform medium', 'top hat in a wind']
+    >>> found.best.verdict.adequate
+    True
     """
     require_seed(seed)
     if not (isinstance(most_fits, int) and most_fits >= 2):
@@ -193,12 +201,12 @@ class _Search:
             self.found[each] = max(fitted, self.found[each], key=lambda one: one.log_evidence)
 
     def sample_the_best(self, sampler: Sampler) -> None:
-        """Sample the weighty models in full, until the likeliest is one of them."""
+        """Sample the likeliest models in full, until the likeliest is one of them."""
         done: list[Choice] = []
         while self.best not in done:
             table = Exploration(self.found, self.space, {}, True).table[:_MOST_SAMPLED]
-            weighty = set(table.loc[table["weight"] > _WORTH_SAMPLING, "model"])
-            waiting = [c for c in self.found if c.label in weighty or c == self.best]
+            likely = set(table.loc[table["weight"] > _WORTH_SAMPLING, "model"])
+            waiting = [c for c in self.found if c.label in likely or c == self.best]
             waiting = [choice for choice in waiting if choice not in done]
             self.fit(waiting, sampler, suffix=" in full")
             done += waiting
