@@ -3,7 +3,7 @@
 *Over points*: the covariance itself, less the entries too small to matter. It is narrow when few
 points lie within a few ℓ of one another.
 
-*Over bumps*: the kernel is the overlap of two Gaussian bumps, so the process is a sum of bumps on
+*Over bumps*: the kernel is the overlap of two Gaussian bumps, so the GP is a sum of bumps on
 an even grid with independent weights, exact to rounding. Each point touches 40 bumps, however
 many points there are, and the weights' precision matrix I + Φᵀ D⁻¹ Φ is banded.
 

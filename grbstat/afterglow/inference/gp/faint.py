@@ -1,6 +1,6 @@
 """What a limit or a faint forced flux adds to the likelihood.
 
-With g the log flux that the process predicts, a forced flux f adds ln ∫ N(f | 10^g, σ) p(g) dg,
+With g the log flux that the GP predicts, a forced flux f adds ln ∫ N(f | 10^g, σ) p(g) dg,
 and a limit adds ln ∫ Φ((limit - 10^g) / σ) p(g) dg. Below, y is ln(10^g / σ).
 """
 
