@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from grbstat.afterglow.inference.samplers.settings import Sampler
     from grbstat.afterglow.inference.samplers.target import Draws, Watched
 
-INSTALL = "Install it with: conda install -c conda-forge pymultinest"
+INSTALL = "Install it with: conda install -c conda-forge"
 #: MultiNest cuts file names at 100 characters, and adds up to 25 of its own to the folder's.
 LONGEST_TEMPORARY_ROOT = 50
 
@@ -45,12 +45,12 @@ def multinest_missing() -> str | None:
     pymultinest is not imported, since that ends the process when the library is missing.
     """
     if importlib.util.find_spec("pymultinest") is None:
-        return f"pymultinest is not installed. {INSTALL}"
+        return f"pymultinest is not installed. {INSTALL} pymultinest"
     mac = sys.platform == "darwin"
     try:
         ctypes.CDLL((mac and ctypes.util.find_library("multinest")) or "libmultinest.so")
     except OSError:
-        return f"The MultiNest library (libmultinest) was not found. {INSTALL}"
+        return f"The MultiNest library (libmultinest) was not found. {INSTALL} multinest"
     return None
 
 
