@@ -70,8 +70,8 @@ def shift(one: afterglow.Fit, other: afterglow.Fit) -> float:
 
 
 def explored(path: Path, _seed: int) -> tuple[str, bool, bool, str]:
-    out = path.parents[1] / "explored" / path.stem
-    found = afterglow.read_config(path).explore(out=out, workers=1, progress=False)
+    found = afterglow.read_config(path).explore(workers=1, progress=False)
+    print(path.stem, found.headline(), flush=True)
     return path.stem, found.best.is_adequate, found.table["adequate"].any(), found.table["model"][0]
 
 

@@ -1,9 +1,9 @@
 """Explore real bursts from their raw files, or simulated ones whose parts are known.
 
     python benchmarks/explore.py real OUT [161219B 130427A ...]
-    python benchmarks/explore.py simulated OUT [COUNT [FIRST_SEED]]
+    python benchmarks/explore.py simulated [COUNT [FIRST_SEED]]
 
-Both continue where they stopped in OUT. The real bursts' files are looked for in GRBSTAT_DATA.
+The real bursts' files are looked for in GRBSTAT_DATA, and they continue where they stopped in OUT.
 """
 
 import os
@@ -92,11 +92,11 @@ def real_bursts(folder: Path) -> dict[str, dict[str, Any]]:
     }
 
 
-def real(out: Path, *names: str) -> None:
+def real(out: str, *names: str) -> None:
     bursts = real_bursts(Path(os.environ["GRBSTAT_DATA"]))
     for name in names or bursts:
         started = time.perf_counter()
-        found = Config(bursts[name] | {"name": name}).explore(out=out / name, progress=False)
+        found = Config(bursts[name] | {"name": name}).explore(out=Path(out, name), progress=False)
         print(f"\n{name}, in {time.perf_counter() - started:.0f} s\n{found}", flush=True)
         fit = found.best
         print(f"The best model at ξ_N = 1:\n{fit.summary(xi_N=1).loc[['E_iso', 'E_K', 'n_0']]}")
@@ -137,7 +137,7 @@ PARTS: dict[str, tuple[dict[str, Any], Any, dict[str, Any]]] = {
 }
 
 
-def explore_simulated(out: Path, seed: int) -> dict[str, Any]:
+def explore_simulated(seed: int, _: int) -> dict[str, Any]:
     spans = {5e9: (5e4, 1e7), 2e10: (5e4, 1e7), 2e14: (3e3, 5e6), 4.8e14: (100, 5e6)}
     times = {nu: np.geomspace(*span, 12) for nu, span in (spans | {6.4e14: (3e3, 5e6)}).items()}
     plan = pd.concat(
@@ -151,31 +151,33 @@ def explore_simulated(out: Path, seed: int) -> dict[str, Any]:
     truth = Simulator(model, PRIORS | priors).draw(seed)[1]
     systematics = ["scintillation", "offset"]
     data = afterglow.simulate(model, truth, like=schedule, systematics=systematics, seed=seed)
-    found = afterglow.explore(data, duration=10.0, out=out / str(seed), workers=1, progress=False)
+    found = afterglow.explore(data, duration=10.0, workers=1, progress=False)
     weights, summary = found.weights().drop(["uniform medium", "top hat"]), found.summary()
     held = [summary.loc[k, "lower"] <= truth[k] <= summary.loc[k, "upper"] for k in PRIORS]
     # A part shows if, with all else as it is, it changes three points by a factor of two.
     plain, t, nu = afterglow.Jet(jet.z), *plan[["t", "nu"]].to_numpy().T
     true = truth | {"theta_obs": truth["theta_obs_ratio"] * truth["theta_0"]}
     both = [m.flux(t, nu, **{k: true[k] for k in m.parameters}) for m in (model, plain)]
-    return {
+    row = {
         "put in": part,
         "shows": (np.abs(np.log10(both[0] / both[1])) > 0.3).sum() >= 3,
         "weight": weights.get(part, np.nan),
         "false": ", ".join(weights.drop(part, errors="ignore").loc[lambda w: w > 0.5].index),
         "covered": np.mean(held),
     }
+    print(seed, *row.values(), flush=True)
+    return row
 
 
-def simulated(out: Path, count: str = "60", first: str = "0") -> None:
+def simulated(count: str = "60", first: str = "0") -> None:
     seeds = range(int(first), int(first) + int(count))
-    table = pd.DataFrame(parallel_map(lambda seed, _: explore_simulated(out, seed), seeds), seeds)
+    table = pd.DataFrame(parallel_map(explore_simulated, seeds), seeds)
     shown = table[table["shows"]].assign(found=table["weight"] > 0.5)
-    print(table.to_string(), shown.groupby("put in")["found"].agg(["sum", "size"]), sep="\n")
+    print(shown.groupby("put in")["found"].agg(["sum", "size"]))
     print(f"Found: {shown['found'].sum()} of the {len(shown)} parts that show")
     print(f"With a false part: {(table['false'] != '').sum()} of {len(table)}")
     print(f"95% intervals cover {table['covered'].mean():.1%}")
 
 
 if __name__ == "__main__":
-    {"real": real, "simulated": simulated}[sys.argv[1]](Path(sys.argv[2]), *sys.argv[3:])
+    {"real": real, "simulated": simulated}[sys.argv[1]](*sys.argv[2:])
