@@ -12,6 +12,7 @@ os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import argparse
 from dataclasses import replace
+from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
@@ -38,14 +39,17 @@ BANDS = (
 def plan() -> pd.DataFrame:
     rows = [
         {"t": t, "nu": nu, "flux": 1.0, "flux_err": error}
-        for nu, first, last, count, error in BANDS
-        for t in np.geomspace(first, last, count)
+        for nu, first, last, points, error in BANDS
+        for t in np.geomspace(first, last, points)
     ]
     return schedule(afterglow.Photometry(pd.DataFrame(rows)))
 
 
-def burst(case: str, number: int) -> tuple[Any, dict[str, float], afterglow.Jet]:
-    """Return photometry, the true parameters and the model to fit. Every third has a wind."""
+def burst(case: str, number: int) -> tuple[Any, dict[str, float], afterglow.Jet] | None:
+    """Return photometry, the true parameters and the model to fit. Every third has a wind.
+
+    Returns None where VegasAfterglow gives no flux, as for a few bursts with injection.
+    """
     rng, table = np.random.default_rng([7, number]), plan()
     jet, truth, lorentz = draw(rng, "wind" if number % 3 == 2 else "ism")
     model, more = afterglow.Jet(jet.z, medium=jet.medium), {}
@@ -64,6 +68,8 @@ def burst(case: str, number: int) -> tuple[Any, dict[str, float], afterglow.Jet]
     t, nu = table[["t", "nu"]].to_numpy()[order].T.copy()
     real = peer(jet, truth | more, lorentz, compton=True, losses=case == "losses")
     factor = real.flux_density(t, nu).total / peer(jet, truth).flux_density(t, nu).total
+    if not (factor > 0).all():
+        return None
     flux = (jet.flux(t, nu, **truth) * factor)[np.argsort(order)]
     truth |= more | {"Gamma_0": lorentz, "theta_obs_ratio": truth["theta_obs"] / truth["theta_0"]}
     if case == "reverse":  # VegasAfterglow has no g: it solves for the ejecta's slowing.
@@ -80,9 +86,9 @@ def main() -> None:
     parser.add_argument("--workers")
     arguments = parser.parse_args()
 
-    numbers = range(arguments.first, arguments.first + arguments.bursts)
     for case in arguments.cases:
-        bursts = {f"{number:03d}": burst(case, number) for number in numbers}
+        drawn = ((f"{number:03d}", burst(case, number)) for number in count(arguments.first))
+        bursts = dict(islice(((name, one) for name, one in drawn if one), arguments.bursts))
         options = {"workers": arguments.workers, "out": arguments.out / case, "progress": False}
         study = afterglow.coverage(bursts, likelihoods="gp", sampler=SAMPLER, **options)
         table = study.summary().droplevel("fit").drop("g", errors="ignore")
