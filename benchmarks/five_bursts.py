@@ -62,9 +62,8 @@ def fitted(folder: Path, burst: str, options: dict[str, str]) -> afterglow.Fit:
     if (folder / "summary.json").exists():
         return afterglow.load(folder)
     data = afterglow.read(burst)
-    return afterglow.fit(
-        data, afterglow.Jet(z=data.z, physics="boxfit"), seed=1, out=folder, **options
-    )
+    jet = afterglow.Jet(z=data.z, physics="boxfit")
+    return afterglow.fit(data, jet, screen_outliers=False, seed=1, out=folder, **options)
 
 
 def cell(places: int, median: float, *ends: float) -> str:

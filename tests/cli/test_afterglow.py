@@ -50,7 +50,7 @@ def test_fit_takes_its_options_on_top_of_a_file_and_compare_reads_it(files, tmp_
     assert f"{1e3 * expected[3]:.4g}" in predicted.output
     derived = run("derive a --t 1d --e-gamma-iso 1e52").output
     assert re.search(r"xi_N = 1:.*E_iso +1e\+52.*efficiency +0.5 .*nu_m", derived, re.S)
-    assert "exceed 1" not in derived
+    assert "exceed 1 in 100% of" in derived  # ε_e is 0.1 at ξ_N = 0.1
 
     assert run("compare a a --label one --label two --out both").exit_code == 0
     figures = {path.stem for path in (tmp_path / "both").glob("*.pdf")}
