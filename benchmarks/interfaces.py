@@ -36,6 +36,10 @@ AFTERGLOWPY = (
 )
 DIRECT = "jet = afterglow.Jet(1.3, method='direct'); jet.flux(1e5, 5e14, **values)"
 LOADED = "fit = afterglow.load('fit')"
+JUDGED = (
+    f"from grbstat.afterglow.results.verdict import judge; {LOADED}; "
+    "x = fit.samples[list(fit.names)].to_numpy(); judge(fit.problem, x)"
+)
 MODEL = "model = redshift.load('model.json')"
 PROBLEM = (
     "problem = afterglow.Problem('burst.csv', {}); rng = np.random.default_rng(1); "
@@ -93,8 +97,7 @@ FEATURES: list[tuple[str, str, str | tuple[str, str]]] = [
      ("", "afterglow.fit('burst.csv', jet, sampler='dynesty', seed=1)")),
     ("load that fit", "Python", ("afterglow.load", "afterglow.load('fit')")),
     ("save that fit, with figures", "Python", (LOADED, "fit.save('saved')")),
-    ("its verdict and residuals", "Python",
-     (LOADED + "; fit.at_hand.pop('verdict', None); fit.problem", "fit.verdict, fit.residuals")),
+    ("its verdict", "Python", (JUDGED, "judge(fit.problem, x)")),
     ("predict at 1,000 times", "Python", (LOADED, "fit.predict(t, 5e14)")),
     ("predict", "CLI", "grbstat afterglow predict fit --t 30d --nu 6GHz"),
     ("derive", "CLI", "grbstat afterglow derive fit --t 1d"),

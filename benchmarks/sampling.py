@@ -16,8 +16,8 @@ from grbstat import afterglow
 from grbstat.afterglow import Host, Sampler, models
 from grbstat.afterglow.results.typesetting import scaled
 
-#: Not refined, so that it shares no code with the default but the likelihood.
-LONG = Sampler("dynesty", live_points=600, walks=120, tolerance=0.1, refine=False)
+#: Another nested sampler, and longer chains. Unrefined, it stops short of the main mode's top.
+LONG = Sampler("dynesty", live_points=500, walks=100, samples=2000, most_steps=6000)
 MODEL = afterglow.Jet(0.3, reverse_shock=True, injection=True, duration=10.0) + models.Supernova()
 TRUTH = {"theta_0": 0.15, "E_iso": 2e53, "n_0": 0.1, "p": 2.25, "eps_B": 1e-3, "eps_e_bar": 4e-3}
 TRUTH |= {"Gamma_0": 200, "eps_B_reverse": 0.03, "R_e": 10, "g": 2.5}
