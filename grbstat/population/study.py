@@ -192,12 +192,16 @@ class Study:
                     )
         else:
             _empty_corrected(tables)
+        lower, upper = float(root.lower), float(root.upper)
+        if realiser.sample.is_calibrated and realiser.sample.is_drawn.any() and k_error > 0:
+            # τ does not know that the calibration is uncertain, which the bootstrap refits.
+            lower, upper = min(lower, root.k - k_error), max(upper, root.k + k_error)
         table = realiser.table(realisations)
         g = 10 ** self.evolution.log10_g(table["z"].to_numpy(), root.k)
         return Population(
             n=count,
             k=float(root.k),
-            k_interval=(float(root.lower), float(root.upper)),
+            k_interval=(float(lower), float(upper)),
             k_error=k_error,
             k_roots=tuple(float(each.k) for each in roots),
             luminosity_min=10**floor if has_k else math.nan,

@@ -98,3 +98,12 @@ def test_drawn_redshifts_keep_within_their_limits_and_the_bootstrap_widens(analy
     result = analyse(table.assign(z_below=np.where(table.index >= 390, 0.8, np.nan)), bootstraps=40)
     assert result.bursts["z"][390:].max() < 0.8 < result.bursts["z"][200:390].median()
     assert result.k_error > 0.2
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_interval_of_k_allows_for_the_calibration(seed):
+    known, others = (population.simulate(200, seed=2 * seed + i).table for i in range(2))
+    table = weak_predictions(known, others, draws=20, seed=seed)
+    result = population.efron_petrosian(table, bootstraps=40, seed=seed, progress=False)
+    assert result.bursts["is_predicted"].any()
+    assert np.abs(np.subtract(result.k_interval, result.k)).min() > 0.999 * result.k_error

@@ -20,7 +20,8 @@ class Population(Findings):
     n
         The bursts on or above the flux limit.
     k, k_interval, k_error, k_roots
-        Where τ = 0 (NaN if nowhere) and ±1, the bootstrap's error, and every root.
+        Where τ = 0 (NaN if nowhere) and ±1, the bootstrap's error, and every root. With calibrated
+        predictions, the interval reaches at least that error each way.
     luminosity_min
         The L / g(z), in erg/s, above which the rate counts bursts, and where ``phi`` is 1.
     luminosity_function
