@@ -1,11 +1,13 @@
 """Batches from the command line: failures, resuming, interruption, and a cluster."""
 
+import os
 import signal
 import socket
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pandas as pd
 import psutil
@@ -100,6 +102,22 @@ def test_a_cluster_that_loses_a_worker_gives_the_serial_results(write_bursts, tm
     folder = write_bursts(a=1e52, b=1e53, c=1e54)
     serial = afterglow.batch(folder, tmp_path / "serial", workers=1, progress=False)
     assert serial.failures == {}
+    stuck = tmp_path / "stuck"
+
+    def stall_the_first_fit():
+        # A fit is too brief to be caught by watching, so the first of all waits to be killed.
+        from grbstat.afterglow.inference.samplers import sampling
+
+        refine = sampling.refine
+
+        def stalling(*arguments):
+            with suppress(FileExistsError):
+                stuck.symlink_to(str(os.getpid()))
+                time.sleep(3600)
+            return refine(*arguments)
+
+        sampling.refine = stalling
+
     quiet = {"dashboard": False, "dashboard_address": f"{LOOPBACK}:0"}
     with (
         distributed.LocalCluster(
@@ -112,17 +130,18 @@ def test_a_cluster_that_loses_a_worker_gives_the_serial_results(write_bursts, tm
             scheduler_kwargs=quiet,
             local_directory=tmp_path / "dask",
         ) as cluster,
+        distributed.Client(cluster, set_as_default=False) as client,
         ThreadPoolExecutor(1) as thread,
     ):
         workers = [psutil.Process(nanny.pid) for nanny in cluster.workers.values()]
         sockets = [each for p in (psutil.Process(), *workers) for each in p.net_connections()]
         assert {each.laddr.ip for each in sockets if each.status == "LISTEN"} == {LOOPBACK}
+        client.run(stall_the_first_fit)
         options = {"workers": cluster.scheduler_address, "progress": False}
         running = thread.submit(afterglow.batch, folder, tmp_path / "cluster", **options)
-        # A worker with a child is in the middle of a MultiNest run.
-        wait_for(lambda: running.done() or any(worker.children() for worker in workers))
-        busy = max(workers, key=lambda worker: len(worker.children()))
+        wait_for(lambda: running.done() or stuck.is_symlink())
         assert not running.done()
+        (busy,) = (worker for worker in workers if str(worker.pid) == stuck.readlink().name)
         folder.rename(tmp_path / "out of the workers' reach")
         busy.kill()
         result = running.result(300)
