@@ -123,7 +123,7 @@ def from_their_shell(
     points = np.array(
         [np.log2(t).repeat(len(nu)), np.tile(np.log2(nu), len(t)), 0 * t.repeat(len(nu))], "f"
     )
-    light.comoving(history, 0.0, units, own)
+    light.comoving(history, 0.0, units, burst["p"], own)
     light.observe(history, own, patch, time, seen)
     light.shine(seen, burst["p"], points)
     return points[light.FLUX].reshape(len(t), -1).T

@@ -26,8 +26,8 @@ class Zone(NamedTuple):
     """A patch of shocked gas. All but `p` are log2."""
 
     p: float
-    #: ε̄_e / ε_B.
-    ratio: float
+    #: ε̄_e / ε_B, which is vanishingly small without scattering.
+    ratio: Lanes
     gamma_m: Lanes
     #: B_QED / (B γ_m³), which is small where γ_m scatters its own light past the Thomson limit.
     thomson: Lanes

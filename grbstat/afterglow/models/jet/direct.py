@@ -117,9 +117,9 @@ def _light_of_zones(
 @compiled
 def _shine(rows: Singles, x: float, burst: Floats, switches: Floats, light: Singles) -> None:
     """Fill `light` with log2 of each zone's flux without absorption, and of its optical depth."""
-    p, ratio, n = burst[P], zones.ratio_of(burst, switches), rows.shape[1]
+    p, n = burst[P], rows.shape[1]
     for j in range(0, n, WIDTH):
-        zone, above_m = zones.zone_of(rows, j, p, ratio), x - zones.row(rows, NU_M, j)
+        zone, above_m = zones.zone_of(rows, j, p), x - zones.row(rows, NU_M, j)
         cooling = compton.cooling(zone, 0.5 * above_m)
         above_c = x - zones.row(rows, NU_C, j) + 2.0 * cooling
         fall = rounded(above_c, switches[zones.REACH]) + (p - 1.0) * max(above_m, 0.0)

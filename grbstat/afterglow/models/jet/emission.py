@@ -57,7 +57,7 @@ def steps(jet: Jet, nodes: Nodes, burst: Floats, out: Floats) -> list[Step]:
         if switches is None:
             return [*shock.steps, Step(_plain, *arrays)]
         settle = Step(zones.settle, shock.rows, burst, switches)
-        return [*shock.steps, settle, Step(_shine, *arrays, switches), *on_the_way]
+        return [*shock.steps, settle, Step(_shine, *arrays), *on_the_way]
 
     from grbstat.afterglow.models.jet.direct import log10_luminosity
 
@@ -77,7 +77,7 @@ def adjusted(jet: Jet, rows: Floats, burst: Floats) -> Floats:
     padding = (0, zones.N_ZONE_ROWS - len(rows)), (0, -rows.shape[1] % WIDTH)
     settled = np.ascontiguousarray(np.pad(rows, padding), np.float32)
     zones.settle(settled, burst, switches)
-    zones.move_cooling_break(settled, burst, switches)
+    zones.move_cooling_break(settled, burst)
     return settled[: len(rows), : rows.shape[1]].astype(float)
 
 
@@ -103,21 +103,15 @@ def _plain(
 
 @compiled
 def _shine(
-    rows: Singles,
-    blocks: Singles,
-    places: Places,
-    state: Floats,
-    burst: Floats,
-    out: Floats,
-    switches: Floats,
+    rows: Singles, blocks: Singles, places: Places, state: Floats, burst: Floats, out: Floats
 ) -> None:
-    stretch, p, ratio = state[STRETCH], burst[P], zones.ratio_of(burst, switches)
+    stretch, p = state[STRETCH], burst[P]
     for b in range(len(blocks)):
         block = block_of(blocks, b)
         x, features = load(block, LOG_NU) + stretch, features_at(rows, block)
         peak, nu_m, nu_c, _ = features[0]
         gamma_m, thomson = row_at(rows, GAMMA_M, block), row_at(rows, zones.THOMSON, block)
-        cooled = row_at(rows, zones.COOLED, block)
+        ratio, cooled = row_at(rows, zones.RATIO, block), row_at(rows, zones.COOLED, block)
         zone = compton.Zone(p, ratio, gamma_m, thomson, 0.5 * (nu_c - nu_m), cooled)
         gamma = 0.5 * (x - nu_m)
         cooling = compton.cooling(zone, gamma)

@@ -61,6 +61,16 @@ def burn_off(field: float) -> float:
     return _LOG_BURN_OFF - 0.5 * field
 
 
+@inlined
+def thinning(p: float) -> float:
+    """Return the power of γ_m to which the electrons' number falls, once γ_m would be below 1.
+
+    It keeps their energy (Sironi & Giannios 2013, ApJ 778, 107). Below p = 2 the fastest electrons
+    hold that, so the top of the power law stays as it was.
+    """
+    return min(p - 1.0, 1.0)
+
+
 @compiled
 def scales(values: Floats, k: float) -> tuple[float, float, float, float, float]:
     """Return log2 of the rest-frame units of time, flux × distance², ν_m, ν_c and depth × ν².

@@ -16,8 +16,8 @@ N = 3 * WIDTH
 
 
 @numba.njit
-def _evaluate(rows, p, ratio, gammas, out):
-    zone = zones.zone_of(rows, 0, p, ratio)
+def _evaluate(rows, p, gammas, out):
+    zone = zones.zone_of(rows, 0, p)
     for j in range(0, N, WIDTH):
         gamma = load(gammas, j)
         store(out, j, compton.cooling(zone, gamma))
@@ -34,7 +34,7 @@ def closed_form(zone, energies):
     burst[[P, EPS_E_BAR, EPS_B]] = zone.p, zone.ratio, 1.0
     zones.settle(rows, burst, zones.switches("ism", is_full=False, scatters=True))
     gammas, out = np.float32(0.5 * np.log2(energies / zone.energy_m)), np.empty((3, N), np.float32)
-    _evaluate(rows, zone.p, np.log2(zone.ratio), gammas, out)
+    _evaluate(rows, zone.p, gammas, out)
     return 2.0 ** out.astype(float)
 
 

@@ -89,6 +89,16 @@ def test_deep_newtonian_closure(method, medium, temporal, burst):
 
 
 @METHODS
+@pytest.mark.parametrize("p", [1.4, 1.8])
+def test_a_hard_spectrum_loses_no_light_with_its_slowest_electrons(method, p, burst):
+    """Below p = 2 they hold no energy, so the floor on γ_m leaves the fast ones as they were."""
+    burst |= {"p": p, "E_iso": 1e48, "eps_B": 1e-6, "eps_e_bar": 1e-4}
+    floored, plain = nearby(method=method, compton=False), nearby(method=method, physics="boxfit")
+    assert floored.breaks(1e9, **burst).nu_m > 1e4 * plain.breaks(1e9, **burst).nu_m
+    assert floored.flux(1e9, 1e10, **burst) == pytest.approx(plain.flux(1e9, 1e10, **burst), 0.05)
+
+
+@METHODS
 def test_synchrotron_light_ends_at_burn_off(method):
     """That is at 240 MeV times the Doppler factor, which is 80 here, whatever the field."""
     jet, nu = nearby(method=method, compton=False), 80 * 5.7e22 * np.array([1e-3, 1, 30])

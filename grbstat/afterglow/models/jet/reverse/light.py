@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from grbstat.afterglow.compiled.fastmath import compiled, exp2_single, fused, log2, log2_single
 from grbstat.afterglow.compiled.lanes import WIDTH, Lanes, Pointer, at, load, sqrt, store
+from grbstat.afterglow.models.jet.radiation import thinning
 from grbstat.afterglow.models.jet.reverse import ejecta
 from grbstat.afterglow.models.jet.reverse.ejecta import Singles
 from grbstat.arrays import Floats
@@ -28,7 +29,7 @@ Units = tuple[float, float, float, float, float, float]
 
 
 @compiled
-def comoving(history: Singles, crossing: float, units: Units, out: Singles) -> None:
+def comoving(history: Singles, crossing: float, units: Units, p: float, out: Singles) -> None:
     """Fill in the spectrum per steradian in the gas's frame. `crossing` is log2 of that radius."""
     flux, nu_m, nu_c, depth, unit_gamma, burn_off = units
     n = history.shape[1]
@@ -38,7 +39,7 @@ def comoving(history: Singles, crossing: float, units: Units, out: Singles) -> N
         # A shock too weak for γ_m = 1 gives the same energy to fewer electrons.
         shocked = heat if 3 * i < n else 0.0 * heat + history[ejecta.HEAT, n // 3 - 1]
         fewer = min(unit_gamma + shocked, 0.0)
-        power = load(here, ejecta.MASS * n) + fewer + field
+        power = load(here, ejecta.MASS * n) + thinning(p) * fewer + field
         lowest = nu_m + field + 2.0 * (heat - fewer)
         cooling = nu_c + field - 2.0 * load(here, ejecta.COOLED * n)
         least = 0.5 * (min(lowest, cooling) - nu_m - field)

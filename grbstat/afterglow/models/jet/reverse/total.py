@@ -123,7 +123,7 @@ def _evaluate(
         energy = exp2(patches.log2_energy(ring[0, i], theta_0, burst[_SLOPE]))
         shell = ejecta.Shell(energy, axis.speed * math.sqrt(energy), axis.duration, axis.k)
         crossing = ejecta.history(shell, burst[_G], knots, history)
-        light.comoving(history, crossing, units, own)
+        light.comoving(history, crossing, units, burst[P], own)
         speed = history[ejecta.SPEED, n // 3 - 1]
         for side in range(n_sides):
             angle = np.pi - view if side else view
