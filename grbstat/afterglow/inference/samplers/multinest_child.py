@@ -28,6 +28,9 @@ from grbstat.errors import RunError
 
 #: MultiNest's generator takes seeds up to about 30,000.
 SEEDS = 30_000
+#: With more parameters, almost all of an early ellipsoid lies outside the cube, and drawing again
+#: takes minutes. A rough run wraps such draws round instead.
+_MOST_UNWRAPPED = 28
 
 
 class Parent:
@@ -122,6 +125,7 @@ def _sample(
         evidence_tolerance=sampler.tolerance,
         sampling_efficiency=sampler.efficiency or (0.15 if sampler.is_rough else 0.8),
         importance_nested_sampling=sampler.importance,
+        wrapped_params=[int(sampler.is_rough and dimensions > _MOST_UNWRAPPED)] * dimensions,
         multimodal=False,
         const_efficiency_mode=sampler.is_rough,
         seed=seed % SEEDS,

@@ -86,7 +86,7 @@ def refine(
         (first, error), (last, _) = _bridge(rounds[:middle]), _bridge(rounds[middle:])
         # A rising evidence means that the chains have found a mode that they lacked.
         growing = abs(last - first) > max(0.15, 4 * error)
-        if steps >= sampler.most_steps or not (growing or _is_drifting(states)):
+        if steps >= sampler.most_steps or not (growing or _is_drifting(states, sampler.samples)):
             break
         if growing:
             del rounds[:middle]
@@ -133,13 +133,21 @@ def _starting_points(
 ) -> tuple[Floats, int]:
     """Return shuffled samples, and the number of newly found modes.
 
-    A tenth of the samples are in each of those, and half of the rest are widened.
+    A tenth of the samples are in each of those. Of the rest, half are widened, and up to a third
+    are `hints`.
     """
     n_chains, count = count, max(count, _TRAINING_POINTS)
     rows = np.column_stack([nested.cube, nested.log_likelihood])
     rows = rows[resample(nested.weights, count, rng)]
     wide = _widened(likelihood, rows, n_chains // 2, rng)
     rows[::2] = wide[rng.integers(len(wide), size=len(rows[::2]))]
+    if hints is not None:
+        # A similar model's posterior may reach along a ridge that would take these chains long.
+        own, drawn = rows[1::3], hints[rng.integers(len(hints), size=len(rows[1::3]))]
+        drawn = np.where(np.isnan(drawn), own[:, :-1], drawn.clip(1e-12, 1 - 1e-12))
+        drawn = np.column_stack([drawn, likelihood.many(drawn)])
+        is_likely = drawn[:, -1] > np.quantile(rows[:, -1], 0.1)
+        own[is_likely] = drawn[is_likely]
     modes = find_modes(likelihood, rows, fit_mixture(rows[:, :-1], 4, rng), effort, hints, rng)
     share = count // 10
     for i, mode in enumerate(modes):
@@ -202,12 +210,16 @@ def _scores(snapshots: Floats) -> Floats:
     return np.stack([np.interp(states[..., i], x, levels) for i, x in enumerate(knots.T)], axis=-1)
 
 
-def _is_drifting(states: Floats) -> bool:
-    """Test whether any parameter's mean or tails differ between early and late snapshots."""
+def _is_drifting(states: Floats, wanted: int) -> bool:
+    """Test whether any parameter's mean or tails differ between early and late snapshots.
+
+    A drift does not count if it would be lost in the noise of the `wanted` number of samples.
+    """
     features = np.concatenate([states, np.abs(states) > 1.96], axis=2)
     half = len(states) // 2
     change = features[half:].mean(axis=0) - features[:half].mean(axis=0)
     error = change.std(axis=0) / math.sqrt(len(change))
+    error = np.maximum(error, features.std(axis=(0, 1)) / math.sqrt(wanted))
     return bool((np.abs(change.mean(axis=0)) > 3.5 * error).any())
 
 

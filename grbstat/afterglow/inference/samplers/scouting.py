@@ -19,6 +19,9 @@ _SLICES, _TRIES = 6, 40  # of each parameter's prior, and samples moved into eac
 _HEATS = (12, 10, 15, 40)
 _LENGTHS = np.array([0.02, 0.15, 0.5, 1.0, 2.5])  # of the steps that it tries
 _EDGE = 1e-6
+#: Slopes are taken over this share of a parameter's width. The jet is in single precision, so
+#: over much less they would be its rounding.
+_NUDGE = 0.02
 #: A mode is passed over if its rough ln Z is this far below that of the known posterior.
 _NEGLIGIBLE = 6.0
 
@@ -48,9 +51,9 @@ def find_modes(
     log_evidence, usual = np.quantile(ratios, [0.5, 0.99])
     lowest, samples = np.quantile(known[:, -1], 0.25), known[:, :-1]
     d = samples.shape[1]
-    draws = rng.random((50 * (count := min(6 * d, 24 + effort // 10)), d))
+    draws = rng.random((50 * (count := min(6 * d, 24 + effort // 10, effort // 4)), d))
     far = draws[np.argsort(likelihood.many(draws))[-count:]]
-    starts = np.vstack([far, *_near_starts(likelihood, samples, rng)])
+    starts = np.vstack([far, *_near_starts(likelihood, samples, rng)[-effort // 5 :]])
     if hints is not None:
         tries = hints[rng.integers(len(hints), size=_HINTED_TRIES)]
         tries = np.where(np.isnan(tries), rng.random(tries.shape), tries).clip(_EDGE, 1 - _EDGE)
@@ -105,9 +108,9 @@ def _optimise(likelihood: Watched, starts: Floats, widths: Floats) -> tuple[Floa
         return np.maximum(values, -1e9).reshape(angles.shape[:-1])
 
     def slopes(rows: np.ndarray) -> Floats:
-        return (at(x[rows, None] + 1e-6 * np.eye(d)) - heights[rows, None]) * 1e6
+        return (at(x[rows, None] + np.diag(nudges)) - heights[rows, None]) / nudges
 
-    n, d = starts.shape
+    (n, d), nudges = starts.shape, _NUDGE * widths
     x, active = np.arcsin(2 * starts - 1), np.arange(n)
     heights = at(x)
     gradients, metrics = slopes(active), np.tile(np.diag(4 * widths**2), (n, 1, 1))
