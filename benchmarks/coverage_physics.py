@@ -23,7 +23,7 @@ from swift_bursts import draw, log_uniform, peer
 from grbstat import afterglow
 from grbstat.afterglow.studies.simulation import observe, schedule
 
-CASES = ("default", "reverse", "injection", "losses", "boxfit")
+CASES = ("default", "reverse", "injection", "losses", "boxfit", "bands")
 SAMPLER = afterglow.Sampler(samples=800)
 #: Each band's frequency, first and last time, number of points, and fractional error.
 BANDS = (
@@ -34,12 +34,14 @@ BANDS = (
     (6.3e14, 100, 1e6, 14, 0.03),
     (2.4e17, 100, 1e6, 30, 0.1),
 )
+#: The case "bands" has these too, and is fitted with both default kernels.
+MORE_BANDS = tuple((nu, 100, 1e6, 8, 0.03) for nu in (1.8e14, 2.4e14, 4e14, 4.8e14))
 
 
-def plan() -> pd.DataFrame:
+def plan(case: str) -> pd.DataFrame:
     rows = [
         {"t": t, "nu": nu, "flux": 1.0, "flux_err": error}
-        for nu, first, last, points, error in BANDS
+        for nu, first, last, points, error in BANDS + MORE_BANDS * (case == "bands")
         for t in np.geomspace(first, last, points)
     ]
     return schedule(afterglow.Photometry(pd.DataFrame(rows)))
@@ -50,7 +52,7 @@ def burst(case: str, number: int) -> tuple[Any, dict[str, float], afterglow.Jet]
 
     Returns None where VegasAfterglow gives no flux, as for a few bursts with injection.
     """
-    rng, table = np.random.default_rng([7, number]), plan()
+    rng, table = np.random.default_rng([7, number]), plan(case)
     jet, truth, lorentz = draw(rng, "wind" if number % 3 == 2 else "ism")
     model, more = afterglow.Jet(jet.z, medium=jet.medium), {}
     if case == "reverse":
@@ -90,9 +92,10 @@ def main() -> None:
         drawn = ((f"{number:03d}", burst(case, number)) for number in count(arguments.first))
         bursts = dict(islice(((name, one) for name, one in drawn if one), arguments.bursts))
         options = {"workers": arguments.workers, "out": arguments.out / case, "progress": False}
+        options["kernels"] = ["regimes", "common"] if case == "bands" else []
         study = afterglow.coverage(bursts, likelihoods="gp", sampler=SAMPLER, **options)
-        table = study.summary().droplevel("fit").drop("g", errors="ignore")
-        means = table[["coverage68", "coverage95"]].mean().round(3).to_dict()
+        table = study.summary().drop("g", level=1, errors="ignore")
+        means = table.groupby("fit")[["coverage68", "coverage95"]].mean().round(3).T.to_dict()
         print(
             f"\n{case}: {means}", table.round(2).to_string(), *study.notes(), sep="\n", flush=True
         )

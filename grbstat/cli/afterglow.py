@@ -36,7 +36,8 @@ _burst_options = options.together(
     click.option("--likelihood", type=options.choice("gp", "chi2"), help="[default: gp]"),
     click.option(
         "--kernel",
-        help="The GP's covariance: regimes (the default), paper (Aksulu et al. 2020) or frequency.",
+        help="The GP's covariance: common (the default with five optical bands), regimes (the "
+        "default with fewer), paper (Aksulu et al. 2020) or frequency.",
     ),
     options.burst,
     options.model,

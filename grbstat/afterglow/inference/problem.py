@@ -24,6 +24,7 @@ from grbstat.afterglow.inference.gp.kernels import (
     Kernel,
     find_kernel,
     raised_floors,
+    suited,
 )
 from grbstat.afterglow.inference.gp.points import DETECTION_SIGMA, Points, is_faint
 from grbstat.afterglow.inference.likelihood import Likelihood
@@ -66,8 +67,9 @@ class Problem:
         Positions and sizes of the jet's image: anything that `read_astrometry` takes. The default
         is what the data come with, and False leaves that out.
     kernel
-        The covariance of the GP: ``"regimes"`` (the default), ``"paper"`` (that of Aksulu et al.
-        2020), ``"frequency"``, or a `Kernel`.
+        The covariance of the GP: ``"common"`` (the default with five optical bands or more),
+        ``"regimes"`` (the default with fewer), ``"paper"`` (that of Aksulu et al. 2020),
+        ``"frequency"``, or a `Kernel`.
     limits
         False drops limits and negative fluxes and takes the logarithm of all the rest, as Aksulu
         et al. (2020) do. That biases a fit.
@@ -165,7 +167,9 @@ class Problem:
         self._screen, self.outliers = screen_outliers, np.zeros(len(self.data))
         if screen_outliers:
             self._widen_errors()
-        hyperparameters = find_kernel(kernel).parameters(dict.fromkeys(self.points.regimes))
+        covariance = suited(kernel, self.points.position)
+        self.kernel = self.kernel and covariance
+        hyperparameters = covariance.parameters(dict.fromkeys(self.points.regimes))
         if isinstance(self.kernel, BandKernel):
             hyperparameters = raised_floors(hyperparameters, self.whole.variances)
         if not self.kernel:  # one set of priors serves both likelihoods

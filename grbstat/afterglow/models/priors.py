@@ -16,7 +16,7 @@ from grbstat.arrays import Floats
 from grbstat.errors import InputError
 from grbstat.quantities import number
 
-_UNIFORM, _LOG_UNIFORM, _SINE, _NORMAL, _QUANTILES, _LOG_QUANTILES = range(6)
+_UNIFORM, _LOG_UNIFORM, _SINE, _NORMAL, _LOMAX, _QUANTILES, _LOG_QUANTILES = range(7)
 #: The log-odds at which any other distribution is tabulated, out to one part in a million.
 _ODDS = np.linspace(-14.0, 14.0, 513)
 _ROW = 7
@@ -128,6 +128,30 @@ class LogUniform(Prior):
 
     def coefficients(self) -> tuple[float, ...]:
         return self._row(_LOG_UNIFORM)
+
+
+@dataclass(frozen=True)
+class Lomax(LogUniform):
+    """A prior with a heavy tail: the chance of exceeding x goes as (x + `scale`)^−`index`."""
+
+    scale: float
+    index: float
+
+    kind = "lomax"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if min(self.scale, self.index) <= 0:
+            raise InputError(f"{self} needs a positive scale and index.")
+
+    def _straighten(self, x: Floats) -> Floats:
+        return (x + self.scale) ** -self.index
+
+    def coefficients(self) -> tuple[float, ...]:
+        return self._row(_LOMAX, self.scale, -1 / self.index)
+
+    def settings(self) -> dict[str, list[float]]:
+        return {self.kind: [self.low, self.high, self.scale, self.index]}
 
 
 class Sine(Prior):
@@ -261,7 +285,7 @@ class Quantiles(Prior):
 
 
 _KINDS: dict[str, Any] = {
-    prior.kind: prior for prior in (Uniform, LogUniform, Sine, Normal, Quantiles)
+    prior.kind: prior for prior in (Uniform, LogUniform, Lomax, Sine, Normal, Quantiles)
 }
 
 
@@ -291,7 +315,7 @@ def parse_prior(value: Any, bounds: tuple[float, float] = (-math.inf, math.inf))
     if isinstance(value, Mapping) and len(value) == 1:
         ((kind, numbers),) = value.items()
         kind = str(kind).lower().replace("-", "_").replace("logu", "log_u")
-        counts = {"normal": (2, 4), "quantiles": (len(_ODDS),)}.get(kind, (2,))
+        counts = {"normal": (2, 4), "lomax": (4,), "quantiles": (len(_ODDS),)}.get(kind, (2,))
         if kind in _KINDS and isinstance(numbers, list | tuple) and len(numbers) in counts:
             return _KINDS[kind](*numbers)
     raise InputError(
@@ -339,6 +363,8 @@ def from_unit_cube(u: Floats, rows: Floats, x: Floats) -> None:
             value = 2.0 * math.asin(math.sqrt(value))
         elif code == _NORMAL:
             value = rows[i, 5] + rows[i, 6] * _normal_quantile(value)
+        elif code == _LOMAX:
+            value = max(value, 1e-300) ** rows[i, 6] - rows[i, 5]
         elif code >= _QUANTILES:
             odds = math.log(max(value, 1e-9) / max(1.0 - value, 1e-9))
             place = min(max(odds - _ODDS[0], 0.0) / (_ODDS[1] - _ODDS[0]), len(_ODDS) - 1.000001)

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.linalg import cho_factor, cho_solve
 
-from grbstat.afterglow.inference.gp.kernels import BandKernel, shared_features
+from grbstat.afterglow.inference.gp.kernels import BandKernel
 from grbstat.afterglow.inference.problem import Problem
 from grbstat.arrays import Floats
 
@@ -107,8 +107,7 @@ def _inverse(
         return _dense(kernel.george(values).get_value(inputs), noise, columns)
 
     time, band = points.position[:, 0], points.position[:, 2]
-    shared = [values[name] for name in kernel.names(points.regimes[0])[3:]]
-    features = math.sqrt(sum(shared)) * shared_features(time, points.span)
+    features = kernel.sizes(values) * kernel.features(points.position, points.span)
     both = np.hstack([features, columns])
     solved, diagonal = np.empty_like(both), np.empty(len(time))
     for number, regime in enumerate(points.regimes):

@@ -17,7 +17,8 @@ import pandas as pd
 
 from grbstat import storage
 from grbstat.afterglow.data import Photometry, read
-from grbstat.afterglow.inference.gp.kernels import REGIMES, find_kernel
+from grbstat.afterglow.inference.gp.kernels import REGIMES, find_kernel, suited
+from grbstat.afterglow.inference.gp.points import Points
 from grbstat.afterglow.inference.parameters import in_use
 from grbstat.afterglow.inference.problem import Problem
 from grbstat.afterglow.inference.samplers.settings import Sampler, as_sampler
@@ -117,7 +118,8 @@ def coverage(
     workers, sampler = checked_workers(workers), as_sampler(sampler)
     like = like if like is None or isinstance(like, Photometry) else read(like)
     systematics, priors = _as_list(systematics), dict(priors or {})
-    methods = _methods(_as_list(likelihoods), _as_list(kernels))
+    likelihoods, kernels = _as_list(likelihoods), _as_list(kernels)
+    methods = _methods(likelihoods, kernels)
     settings: dict[str, Any] = {"seed": seed, "sampler": asdict(sampler)}
     if isinstance(bursts, Number):
         model = model or default_jet(like)
@@ -131,6 +133,10 @@ def coverage(
         raise InputError("like, truth and systematics are for simulated bursts, not given ones.")
     else:
         known = given_bursts(bursts, model)
+    if not kernels and "gp" in likelihoods:
+        positions = (Points.of(burst.data.table).position for burst in known.values())
+        if all(suited(None, position).name == "common" for position in positions):
+            methods = _methods(likelihoods, ["common"])
 
     prepared, labels, described = {}, {}, dict[str, Parameter]()
     with progress_bar("bursts" if progress else None, len(known)) as bar:

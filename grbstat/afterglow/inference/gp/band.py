@@ -16,9 +16,9 @@ from __future__ import annotations
 import math
 
 from grbstat.afterglow.compiled.fastmath import LN2, LOG2_E, exp2_in_range, fused, log2
-from grbstat.afterglow.compiled.lanes import WIDTH, Lanes, Pointer, at, load, scratch_tile, store
+from grbstat.afterglow.compiled.lanes import WIDTH, Lanes, Pointer, at, load, store
 from grbstat.afterglow.inference.gp import series
-from grbstat.afterglow.inference.gp.tiles import TILE, add_products, fill
+from grbstat.afterglow.inference.gp.tiles import TILE, Sides, add_gram, add_products, fill
 
 POINTS, BUMPS, SERIES = range(3)
 
@@ -130,6 +130,7 @@ def over_bumps(
     gram: Pointer,
     bumps: Pointer,
     columns: Pointer,
+    sides: Sides,
     times: Pointer,
     variances: Pointer,
     n: int,
@@ -139,7 +140,7 @@ def over_bumps(
 ) -> tuple[float, float, float]:
     """Add Φᵀ D⁻¹ Φ to `matrix` and Yᵀ D⁻¹ Y to `gram`, and set `projected` to Yᵀ D⁻¹ Φ.
 
-    Y is `columns`, eight numbers a point, and `bumps` is room for five tiles.
+    Y is the `sides` of `columns`, and `bumps` is room for five tiles and one for each side.
 
     Returns
     -------
@@ -149,8 +150,9 @@ def over_bumps(
     height = math.sqrt(amplitude * _SPACING * math.sqrt(2.0 / math.pi))
     per_tile = 1.0 / (WIDTH * _SPACING * length)
     earliest = centres[WIDTH * _MARGIN] - 0.5 * _SPACING * length
-    fill(projected, n_rows, 0.0)
-    whitened = scratch_tile()
+    for q in range(sides.first, sides.stop):
+        fill(at(projected, TILE * n_rows * q), n_rows, 0.0)
+    whitened = at(bumps, TILE * _SPAN)
     log_det = 0.0
     point = 0
     while point < n:
@@ -164,15 +166,19 @@ def over_bumps(
                 weight, source = 1.0 / math.sqrt(noise * variances[point]), point
                 product *= weight
                 point += 1
-            store(whitened, WIDTH * k, load(columns, WIDTH * source) * weight)
+            for q in range(sides.first, sides.stop):
+                column = load(columns, sides.stride * q + WIDTH * source)
+                store(whitened, TILE * q + WIDTH * k, column * weight)
             for j in range(_SPAN):
                 distance = load(centres, WIDTH * (first + j)) - times[source]
                 store(bumps, TILE * j + WIDTH * k, bell(distance, rate) * (height * weight))
         log_det -= 2.0 * LN2 * log2(product)
-        add_products(gram, whitened, whitened, 1, 1.0)
+        add_gram(gram, whitened, Sides(sides.first, sides.stop, TILE), 1, 1.0)
         for i in range(_SPAN):
             row, left = at(matrix, shape[first + i, 1]), at(bumps, TILE * i)
-            add_products(at(projected, TILE * (first + i)), whitened, left, 1, 1.0)
+            for q in range(sides.first, sides.stop):
+                target = at(projected, TILE * (n_rows * q + first + i))
+                add_products(target, at(whitened, TILE * q), left, 1, 1.0)
             for j in range(i + 1):
                 add_products(at(row, TILE * (first + j)), left, at(bumps, TILE * j), 1, 1.0)
     return rate, height, log_det

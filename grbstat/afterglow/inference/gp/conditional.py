@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from grbstat.afterglow.inference.gp.kernels import REGIMES, BandKernel, Kernel, shared_features
+from grbstat.afterglow.inference.gp.kernels import REGIMES, BandKernel, Kernel
 from grbstat.afterglow.inference.gp.points import Points
 from grbstat.arrays import Floats
 
@@ -21,7 +21,6 @@ MOST_IN_A_BAND = 160
 _MOST_FOR_GEORGE = 800  # in all bands
 _HALVINGS = 5  # of the samples, into 32 groups
 _STEPS = 40  # in one length; times that crowd closer than this are interpolated
-_REACH = 4.0  # dex past the data, beyond which the shared term no longer changes
 
 
 class Conditional:
@@ -83,9 +82,9 @@ class _Banded:
         noise: Floats,
         residuals: Floats,
     ) -> None:
-        self._span, self._bands = span, {}
+        self._bands = {}
         names = [kernel.names(regime) for regime in REGIMES]
-        self._shared = np.sqrt(sum(values[name] for name in names[0][3:]))
+        self._features = lambda rows: kernel.sizes(values) * kernel.features(rows, span)
         # A regime without data is given the largest amplitude of the others, or its own floor.
         largest, floors = max(values.get(own[0], 0.0) for own in names), kernel.parameters(REGIMES)
         self._amplitudes = np.array(
@@ -105,10 +104,6 @@ class _Banded:
         products = whitened[:, :count].T @ whitened
         self._covariance = np.linalg.inv(np.eye(count) + products[:, :count])
         self._weights = self._covariance @ products[:, count:]
-
-    def _features(self, position: Floats) -> Floats:
-        time = position[:, 0].clip(self._span[0] - _REACH, self._span[1] + _REACH)
-        return self._shared * shared_features(time, self._span)
 
     def at(self, position: Floats) -> tuple[Floats, Floats]:
         features, variance = self._features(position), self._amplitudes[position[:, 3].astype(int)]

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from grbstat.afterglow.compiled.lanes import WIDTH
 from grbstat.afterglow.inference.gp import blocks
-from grbstat.afterglow.inference.gp.kernels import REGIMES, BandKernel, shared_features
+from grbstat.afterglow.inference.gp.kernels import REGIMES, BandKernel
 from grbstat.afterglow.models.regimes import regime_of
 from grbstat.arrays import Floats, Mask
 
@@ -90,7 +90,7 @@ class Points:
             band[blocks.FINEST] = np.argmin(self.noise[source : source + n]) if n else 0
             if kernel:
                 indices = [names.index(name) for name in kernel.names(regime)]
-                band[blocks.AMPLITUDE : blocks.FINEST] = [*indices, -1][:4]
+                band[blocks.AMPLITUDE : blocks.FINEST] = [*indices, -1, -1][:5]
             for first, count in ((source, n), (source + n, n_faint)):
                 slots[first : first + count] = size + np.arange(count)
                 size += count + -count % WIDTH
@@ -98,9 +98,10 @@ class Points:
         points = np.ones((4, size))
         points[blocks.TIME] = 1e12 * (1 + np.arange(size))  # padding is far from everything
         points[:, slots] = self.position[:, 0], self.level, self.noise, self.is_limit
-        features = np.zeros((size, WIDTH))
-        features[slots, :-1] = shared_features(self.position[:, 0], self.span)
-        return points, features, bands
+        own = kernel.features(self.position, self.span) if kernel else np.empty((len(slots), 0))
+        features = np.zeros((size, own.shape[1] // WIDTH * WIDTH + WIDTH))
+        features[slots, : own.shape[1]] = own
+        return points, features.reshape(size, -1, WIDTH).transpose(1, 0, 2).copy(), bands
 
 
 def _position(table: pd.DataFrame, bands: Sequence[str], regimes: Sequence[str]) -> Floats:

@@ -12,7 +12,7 @@ import numpy as np
 
 from grbstat.afterglow.compiled.fastmath import LN2, LOG2_E, exp2_in_range, fused, log2
 from grbstat.afterglow.compiled.lanes import WIDTH, Lanes, Pointer, at, load, scratch_tile, store
-from grbstat.afterglow.inference.gp.tiles import TILE, add_products, fill
+from grbstat.afterglow.inference.gp.tiles import TILE, Sides, add_gram, add_products, fill, triangle
 
 MOST_ROWS = 5
 _ORDERS = np.arange(WIDTH * MOST_ROWS + 1)
@@ -57,6 +57,7 @@ def over_series(
     gram: Pointer,
     terms: Pointer,
     columns: Pointer,
+    sides: Sides,
     times: Pointer,
     variances: Pointer,
     n: int,
@@ -67,13 +68,15 @@ def over_series(
 ) -> float:
     """Set `matrix` to I + Φᵀ D⁻¹ Φ and `projected` to Yᵀ D⁻¹ Φ, and add Yᵀ D⁻¹ Y to `gram`.
 
-    Y is `columns`, eight numbers a point, and `terms` is room for five tiles. Returns ln det D.
+    Y is the `sides` of `columns`, and `terms` is room for five tiles and one for each side.
+    Returns ln det D.
     """
     for i in range(n_rows):
-        shape[i, 0], shape[i, 1] = 0, TILE * (i * (i + 1) // 2)
+        shape[i, 0], shape[i, 1] = 0, triangle(i)
         fill(at(matrix, shape[i, 1]), i + 1, 1.0)
-    fill(projected, n_rows, 0.0)
-    whitened, spare = scratch_tile(), scratch_tile()
+    for q in range(sides.first, sides.stop):
+        fill(at(projected, TILE * n_rows * q), n_rows, 0.0)
+    whitened, spare = at(terms, TILE * MOST_ROWS), scratch_tile()
     log_det = 0.0
     for start in range(0, n, WIDTH):
         places = _places(load(times, start), centre, length)
@@ -83,7 +86,7 @@ def over_series(
         for k in range(WIDTH):
             weight = 1.0 / math.sqrt(noise * variances[start + k]) if start + k < n else 0.0
             product *= weight if start + k < n else 1.0
-            store(whitened, WIDTH * k, load(columns, WIDTH * (start + k)) * weight)
+            spare[2 * WIDTH + k] = weight
             z, powers = spare[k], load(spare, 0) * 0.0 + weight * spare[WIDTH + k]
             for place in range(3):
                 digit = load(_DIGITS, WIDTH * place)
@@ -92,10 +95,16 @@ def over_series(
                 store(terms, TILE * i + WIDTH * k, powers * load(_COEFFICIENTS, WIDTH * i))
                 powers = powers * (z if z > 1e-20 else 0.0)  # no slow subnormals
         log_det -= 2.0 * LN2 * log2(product)
-        add_products(gram, whitened, whitened, 1, 1.0)
+        for q in range(sides.first, sides.stop):
+            for k in range(WIDTH):
+                column = load(columns, sides.stride * q + WIDTH * (start + k))
+                store(whitened, TILE * q + WIDTH * k, column * spare[2 * WIDTH + k])
+        add_gram(gram, whitened, Sides(sides.first, sides.stop, TILE), 1, 1.0)
         for i in range(n_rows):
             left = at(terms, TILE * i)
-            add_products(at(projected, TILE * i), whitened, left, 1, 1.0)
+            for q in range(sides.first, sides.stop):
+                target = at(projected, TILE * (n_rows * q + i))
+                add_products(target, at(whitened, TILE * q), left, 1, 1.0)
             for j in range(i + 1):
                 add_products(at(matrix, shape[i, 1] + TILE * j), left, at(terms, TILE * j), 1, 1.0)
     return log_det

@@ -7,6 +7,7 @@ pointer to where its tile 0 would be; only the tiles from its `first` to the dia
 from __future__ import annotations
 
 import math
+from typing import NamedTuple
 
 from llvmlite.binding import get_host_cpu_features
 
@@ -16,6 +17,14 @@ from grbstat.afterglow.compiled.lanes import WIDTH, Pointer, at, load, scratch_t
 TILE = WIDTH * WIDTH
 #: How many columns of a product fit in the processor's registers.
 _AT_ONCE = WIDTH if get_host_cpu_features().get("avx512f") else WIDTH // 2
+
+
+class Sides(NamedTuple):
+    """The rows of tiles, `stride` numbers apart, that hold a band's right-hand sides."""
+
+    first: int
+    stop: int
+    stride: int
 
 
 @fused
@@ -48,6 +57,21 @@ def add_products(target: Pointer, left: Pointer, right: Pointer, count: int, sig
         for c in range(_AT_ONCE):
             place = WIDTH * (first + c)
             store(target, place, load(target, place) + load(sums, WIDTH * c) * sign)
+
+
+@fused
+def triangle(rows: int) -> int:
+    """Return where a row of tiles starts in a full lower triangle."""
+    return TILE * (rows * (rows + 1) // 2)
+
+
+@fused
+def add_gram(gram: Pointer, rows: Pointer, sides: Sides, count: int, sign: float) -> None:
+    """Add sign × rows × rowsᵀ to a lower triangle, where each row is `count` tiles long."""
+    for i in range(sides.first, sides.stop):
+        for j in range(sides.first, i + 1):
+            left, right = at(rows, sides.stride * i), at(rows, sides.stride * j)
+            add_products(at(gram, triangle(i) + TILE * j), left, right, count, sign)
 
 
 @fused

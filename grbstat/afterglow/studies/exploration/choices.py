@@ -75,6 +75,11 @@ class Choice:
         """Return the parts and flares that it has and `origin` lacks."""
         return self.parts - origin.parts | set(self.flares) - set(origin.flares)
 
+    def difference(self, other: Choice) -> frozenset[Any]:
+        """Return each medium, structure, part and flare that only one of the two has."""
+        ours, theirs = ({c.medium, c.structure, *c.parts, *c.flares} for c in (self, other))
+        return frozenset(ours ^ theirs)
+
     def joined(self, other: Choice, origin: Choice) -> Choice:
         """Return it with the changes that `other` made to `origin`."""
         moved = {k: v for k in ALTERNATIVES if (v := getattr(other, k)) != getattr(origin, k)}

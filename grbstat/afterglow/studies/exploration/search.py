@@ -33,10 +33,12 @@ from grbstat.storage import StrPath
 
 #: Gains in ln(evidence × prior): one that the search moves on for, and one that is no mere noise.
 _GAIN, _SLIGHT_GAIN = 2.5, 1.0
+#: A change that lost this much beside one best model is not tried beside the next.
+_HOPELESS = 20.0
 _SUGGESTED = 4  # models in one step
 #: The search needs only evidences. The models with this much weight are then sampled in full.
 _BRIEF: dict[str, Any] = {"samples": 200, "most_steps": 400, "live_points": 60}
-_WORTH_SAMPLING, _MOST_SAMPLED = 0.1, 3
+_WORTH_SAMPLING, _MOST_SAMPLED = 0.25, 2
 
 
 def explore(
@@ -148,6 +150,7 @@ class _Search:
     found: dict[Choice, Fit] = field(default_factory=dict)
     failures: dict[str, str] = field(default_factory=dict)
     refitted: set[Choice] = field(default_factory=set)
+    ruled_out: set[frozenset[Any]] = field(default_factory=set)
 
     def score(self, choice: Choice) -> float:
         return self.found[choice].log_evidence + self.space.log_prior(choice)
@@ -168,7 +171,7 @@ class _Search:
             ideas = [each for each in ideas if each.changes(best) not in followed][:_SUGGESTED]
             followed |= {each.changes(best) for each in ideas}
             if is_survey := not ideas:
-                ideas = self._new(self.space.neighbours(best))
+                ideas = self._new(self._neighbours(best))
             room = most_fits - len(self.found) - len(self.failures)
             self.fit(ideas[:room], sampler, best)
             if len(ideas) > room:
@@ -176,6 +179,7 @@ class _Search:
             if is_survey:
                 surrounded = self.score(best)
                 self._fit_again(best, ideas, sampler)
+                self._rule_out(best)
             # Changes that each help are tried together, with the most helpful having the last word.
             together, fitted = best, (each for each in ideas if each in self.found)
             for choice in sorted(fitted, key=self.score):
@@ -184,6 +188,16 @@ class _Search:
             self.fit(self._new([together])[: room - len(ideas)], sampler, self.best)
         return True
 
+    def _neighbours(self, best: Choice) -> list[Choice]:
+        return [c for c in self.space.neighbours(best) if c.difference(best) not in self.ruled_out]
+
+    def _rule_out(self, best: Choice) -> None:
+        """Note the hopeless changes, and structures that lost: they are dear, and add no light."""
+        for each in self.found.keys() & self._neighbours(best):
+            allowed = _HOPELESS if each.structure == best.structure else 0.0
+            if self.score(each) < self.score(best) - allowed:
+                self.ruled_out.add(each.difference(best))
+
     def _fit_again(self, best: Choice, fresh: list[Choice], sampler: Sampler) -> None:
         """Refit the best model's older neighbours from its posterior, if they did far worse.
 
@@ -191,7 +205,7 @@ class _Search:
         """
         earlier = {
             each: self.found[each]
-            for each in self.space.neighbours(best)
+            for each in self._neighbours(best)
             if each in self.found and each not in fresh and each not in self.refitted
             if self.score(each) < self.score(best) - _GAIN
         }
@@ -229,7 +243,7 @@ class _Search:
                 continue
             own = replace(sampler, live_points=max(sampler.n_live, 2 * len(problem.names) + 10))
             stamp = items.fingerprint(problem, own, self.name)
-            start = None if known is None else known.samples[:200]
+            start = None if known is None else known.samples[:600]
             job = arguments | {"sampler": own, "name": self.name, "start": start}
             prepared[choice.label + suffix] = items.Item(job, stamp)
         fits, failed = items.run_items(
@@ -248,7 +262,7 @@ class _Search:
         return self.options | {"model": model, "host": host, "priors": own | priors}
 
     def _names(self, model: Component, host: Host) -> set[str]:
-        kernel = find_kernel(self.options.get("kernel"))
+        kernel = find_kernel(self.options.get("kernel") or "common")
         names = {*model.parameters, *kernel.parameters(REGIMES), *HostLight(host.flux).parameters}
         return names | {HOST_DUST.name, *(each.parameter.name for each in model.reparametrisations)}
 

@@ -10,11 +10,11 @@ from scipy import linalg
 from grbstat.afterglow.inference.gp import blocks
 from grbstat.afterglow.inference.gp.faint import faint_term
 from grbstat.afterglow.inference.gp.general import GeorgeProcess
-from grbstat.afterglow.inference.gp.kernels import KERNELS
+from grbstat.afterglow.inference.gp.kernels import KERNELS, suited
 from grbstat.afterglow.inference.gp.points import Points
 
 PAPER, DEFAULT = KERNELS["paper"], KERNELS["regimes"]
-FREQUENCIES = (5e9, 9e9, 4e14, 6e14, 1e18)
+FREQUENCIES = (5e9, 9e9, 4e14, 6e14, 1e18, 2e14, 9e14)
 
 
 def photometry(rng, counts, faint_share=0.0, decades=3.0):
@@ -44,8 +44,18 @@ def by_george(points, kernel, values):
     return process.log_likelihood(np.zeros(len(points.rows)), list(values.values()))
 
 
-def dense(table, error_scale, gp_shared_amplitude=0.0, **others):
-    """Eqs. 2 and 4, and the shared term as the docs define it, from the table alone."""
+def overlap(x, first, last, count):
+    half = max(last - first, 2.5) / 2
+    centres, spacing = np.linspace(-half, half, count, retstep=True)
+    bumps = np.exp(
+        -(np.subtract.outer(x, (first + last) / 2 + centres) ** 2) / (1.3 * spacing) ** 2
+    )
+    products = bumps @ bumps.T
+    return products / np.sqrt(np.outer(*[np.diag(products)] * 2))
+
+
+def dense(table, error_scale, gp_shared_amplitude=0.0, gp_common_amplitude=0.0, **others):
+    """Eqs. 2 and 4, and the shared terms as the docs define them, from the table alone."""
     x, band = np.log10(table["t"].to_numpy()), table["band"].to_numpy(str)
     residual = np.log10(table["flux"].to_numpy())
     sigma = error_scale * (table["flux_err"] / table["flux"]).to_numpy() / np.log(10)
@@ -56,11 +66,13 @@ def dense(table, error_scale, gp_shared_amplitude=0.0, **others):
     )
     covariance = amplitude * np.exp(-0.5 * np.subtract.outer(x, x) ** 2 / length**2)
     covariance = covariance * (band[:, None] == band) + np.diag(sigma**2)
-    half = max(np.ptp(x), 2.5) / 2
-    centres = (x.min() + x.max()) / 2 + np.linspace(-half, half, 7)
-    bumps = np.exp(-(np.subtract.outer(x, centres) ** 2) / (1.3 * half / 3) ** 2)
-    overlap = bumps @ bumps.T
-    covariance += gp_shared_amplitude * overlap / np.sqrt(np.outer(*[np.diag(overlap)] * 2))
+    covariance += gp_shared_amplitude * overlap(x, x.min(), x.max(), 7)
+    if gp_common_amplitude:
+        is_optical = regime == "optical"
+        ends = pd.Series(x[is_optical]).groupby(band[is_optical]).agg(["min", "max"])
+        first, last = ends["min"].nsmallest(2).max(), ends["max"].nlargest(2).min()
+        common = overlap(x, first, last, 16) * np.outer(is_optical, is_optical)
+        covariance += gp_common_amplitude * common
     root = linalg.cholesky(covariance, lower=True)
     whitened = linalg.solve_triangular(root, residual, lower=True)
     return -0.5 * (whitened @ whitened + len(x) * np.log(2 * np.pi)) - np.log(np.diag(root)).sum()
@@ -82,6 +94,19 @@ def test_equals_george_and_the_dense_equations(kernel, seed, counts):
     assert ours == pytest.approx(by_george(points, kernel, values), rel=1e-8)
 
 
+@given(seeds, st.lists(st.integers(1, 90), min_size=4, max_size=7), st.sampled_from([0.0, 0.3]))
+def test_so_does_the_term_common_to_optical_bands(seed, counts, faint_share):
+    rng = np.random.default_rng(seed)
+    table = photometry(rng, counts, faint_share)
+    points = Points.of(table)
+    kernel = suited("common", points.position)
+    values = hyperparameters(rng, kernel, points)
+    ours = compiled(points, kernel, values)
+    assert ours == pytest.approx(by_george(points, kernel, values), rel=1e-7)
+    if not faint_share:
+        assert ours == pytest.approx(dense(table, **values), rel=1e-8)
+
+
 def test_a_wrong_length_would_be_noticed():
     table = photometry(np.random.default_rng(1), [40])
     values = {"gp_amplitude": 0.01, "gp_length": 0.1, "error_scale": 1.0}
@@ -100,15 +125,18 @@ def test_the_shared_term_and_faint_points_equal_george(seed, counts, faint_share
 
 
 @pytest.mark.parametrize("length", [1e-3, 0.01, 0.05, 0.3, 3.0])
-@pytest.mark.parametrize("faint_share", [0.0, 0.2])
-def test_long_bands_are_as_exact_as_short_ones(length, faint_share):
+@pytest.mark.parametrize(
+    ("name", "faint_share"), [("regimes", 0), ("regimes", 0.2), ("common", 0.2)]
+)
+def test_long_bands_are_as_exact_as_short_ones(length, name, faint_share):
     """These lengths pass from the form over points to the form over bumps."""
     rng = np.random.default_rng(2)
-    points = Points.of(photometry(rng, [700, 30, 300], faint_share))
-    values = hyperparameters(rng, DEFAULT, points)
+    points = Points.of(photometry(rng, [400, 30, 600, 20], faint_share))
+    kernel = suited(name, points.position)
+    values = hyperparameters(rng, kernel, points)
     values |= {"gp_length_radio": length, "gp_length_optical": length, "gp_amplitude_radio": 0.05}
-    assert compiled(points, DEFAULT, values) == pytest.approx(
-        by_george(points, DEFAULT, values), 1e-8
+    assert compiled(points, kernel, values) == pytest.approx(
+        by_george(points, kernel, values), 1e-8
     )
 
 
