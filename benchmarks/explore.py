@@ -47,6 +47,8 @@ def real_bursts(folder: Path) -> dict[str, dict[str, Any]]:
                 # Laskar et al. (2018) include the other two references' rows, on one system.
                 file("bursts/161219B/*Optical*", galactic_av=0.09, where={"reference": "2018ApJ"}),
                 file("afterglow/161219B_radio_mrt.txt"),
+                # This file's VLA errors are in another unit than it states.
+                file("bursts/161219B/*Radio*", where={"instrument": "ALMA"}),
                 xrt("161219B"),
             ],
         },
@@ -140,6 +142,8 @@ PARTS: dict[str, tuple[dict[str, Any], Any, dict[str, Any]]] = {
 def explore_simulated(seed: int, _: int) -> dict[str, Any]:
     spans = {5e9: (5e4, 1e7), 2e10: (5e4, 1e7), 2e14: (3e3, 5e6), 4.8e14: (100, 5e6)}
     times = {nu: np.geomspace(*span, 12) for nu, span in (spans | {6.4e14: (3e3, 5e6)}).items()}
+    if seed // len(PARTS) % 2:  # six optical bands, for the other default kernel
+        times |= {nu: np.geomspace(1e3, 1e6, 6) for nu in (1.4e14, 3.3e14, 8.6e14)}
     plan = pd.concat(
         pd.DataFrame({"t": t, "nu": nu, "flux": 1.0, "flux_err": 0.08})
         for nu, t in (times | {2.4e17: np.geomspace(100, 2e6, 36)}).items()
