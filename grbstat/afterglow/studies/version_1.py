@@ -73,6 +73,7 @@ def is_same_fit(arguments: Mapping[str, Any], overwrite: bool, folder: Path) -> 
     old, options = load(folder), dict(arguments)
     sampler, name, seed = options.pop("sampler"), options.pop("name"), options.pop("seed", old.seed)
     now, then = Problem(**options).data.table, old.data.table
+    options["kernel"] = options.get("kernel") or "regimes"
     again = Problem(**options | _LATER | {"data": old.data, "lyman_cut": False})
     wanted, ran = _sampler(sampler), old.settings["sampler"]
     wanted["name"] = wanted["name"] or ran["name"]

@@ -10,11 +10,13 @@ from scipy import stats
 
 from grbstat import InputError
 from grbstat.afterglow import LogUniform, Normal, Sine, Uniform
-from grbstat.afterglow.models.priors import from_unit_cube, parse_prior
+from grbstat.afterglow.models.priors import Lomax, from_unit_cube, parse_prior
 
+LOMAX = stats.lomax(3, scale=0.06)
 QUANTILES = {
     Uniform(1, 3): stats.uniform(1, 2).ppf,
     LogUniform(1e48, 1e55): stats.loguniform(1e48, 1e55).ppf,
+    Lomax(0.005, 2, 0.06, 3): lambda u: LOMAX.isf(np.interp(u, [0, 1], LOMAX.sf([0.005, 2]))),
     Sine(0, math.pi / 2): lambda u: np.arccos(1 - u),
     Normal(2.2, 0.1): stats.truncnorm(-6, 6, 2.2, 0.1).ppf,
     Normal(0.2, 0.1, low=0, high=0.3): stats.truncnorm(-2, 1, 0.2, 0.1).ppf,
@@ -50,6 +52,7 @@ def test_the_plain_form_round_trips(prior):
         {"sine": [0, 90]},
         {"normal": [0, 0]},
         {"normal": [0, 1, 9, 10]},
+        {"lomax": [1, 2, 1, 0]},
         {"flat": [0, 1]},
     ],
 )

@@ -14,7 +14,7 @@ MODEL = afterglow.Model(
 
 def photometry(counts, seed=0):
     rng = np.random.default_rng(seed)
-    nu = rng.permutation(np.repeat([8e9, 4.5e14, 2.4e17], counts))
+    nu = rng.permutation(np.repeat([8e9, 4.5e14, 2.4e17, 2e14][: len(counts)], counts))
     t, error = 10 ** rng.uniform(3, 7, len(nu)), rng.uniform(0.05, 0.2, len(nu))
     flux = 1e5 / t * np.exp(error * rng.normal(size=len(t)))
     return pd.DataFrame({"t": t, "nu": nu, "flux": flux, "flux_err": error * flux})
@@ -33,6 +33,7 @@ def covariance(problem, x):
     [
         ("regimes", (5, 20, 60), 0.5),
         ("regimes", (1, 10, 700), 0.02),  # in several stretches
+        ("common", (5, 20, 30, 25), 0.5),
         ("paper", (5, 20, 60), 0.05),
         ("frequency", (5, 10, 10), 0.5),
     ],

@@ -2,6 +2,7 @@
 
 import json
 import math
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -10,8 +11,10 @@ from click.testing import CliRunner
 
 from grbstat import InputError, afterglow
 from grbstat.afterglow import Host, models
+from grbstat.afterglow.results.verdict import Verdict
 from grbstat.afterglow.studies.exploration import search
 from grbstat.afterglow.studies.exploration.choices import Choice, Space
+from grbstat.afterglow.studies.exploration.odds import supports
 from grbstat.cli.afterglow import afterglow as command
 
 Z = 0.2
@@ -87,6 +90,42 @@ def test_it_skips_what_the_data_cannot_show_and_what_is_settled():
     early = Space.of(schedule(first=60), {"z": Z, "components": ["supernova"]}, Host(), [], [])
     assert {"reverse_shock", "injection", "steep_decay", "flare"} <= set(early.open)
     assert not {"supernova", "kilonova"} & set(early.open)
+
+
+def test_a_hopeless_change_and_a_losing_structure_are_tried_once(tmp_path):
+    space = Space.of(schedule(), {"z": Z}, Host(), [], ["kilonova", "flare"])
+    worth = {"wind": -40, "gaussian": -1, "powerlaw": -1, "injection": 9, "host_dust": -3}
+
+    class Scored(search._Search):
+        def fit(self, choices, *_):
+            for each in choices:
+                gain = sum(worth.get(key, 0) for key in (each.medium, each.structure, *each.parts))
+                self.found[each] = SimpleNamespace(log_evidence=gain, verdict=Verdict())
+
+    searched = Scored(space, {}, {}, None, tmp_path, {})
+    assert searched.run(afterglow.Sampler(), 40)
+    assert searched.best == Choice("ism", "tophat", frozenset({"injection"}))
+    # Only the survey of all neighbours finds injection, and a second one then surrounds it.
+    injected = [each for each in searched.found if "injection" in each.parts]
+    assert {(each.medium, each.structure) for each in injected} == {("ism", "tophat")}
+    assert any("host_dust" in each.parts for each in injected)
+
+
+def test_a_weight_does_not_depend_on_how_many_models_were_fitted_with_it():
+    """Where gains in ln Z add up, each weight is that of the whole space of models."""
+    space = Space.of(schedule(), {"z": Z}, Host(), [], ["flare"])
+    worth = {"wind": -2, "gaussian": 0.5, "injection": 3, "supernova": 4, "kilonova": 3}
+    plain = Choice("ism", "tophat", frozenset({"supernova"}))
+    fitted = [plain, *space.neighbours(plain), plain.toggled("injection").toggled("host_dust")]
+    found = supports(
+        {c: sum(worth.get(key, 0) for key in (c.medium, c.structure, *c.parts)) for c in fitted},
+        space,
+    )
+    assert found["wind"] == pytest.approx((1 / (1 + math.exp(2)), -2))
+    assert found["Gaussian jet"].weight == pytest.approx(math.exp(0.5) / (3 + math.exp(0.5)))
+    assert found["injection"] == pytest.approx((math.exp(3) / (3 + math.exp(3)), 3))
+    assert found["supernova"] == pytest.approx((1 / (1 + math.exp(-4) + math.exp(-1) / 3), 1))
+    assert supports({plain: 0.0}, space)["wind"] == (0, None)
 
 
 def test_changes_combine_and_a_flare_pays_for_its_chosen_time():

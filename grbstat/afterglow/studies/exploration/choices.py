@@ -47,7 +47,7 @@ ADDITIONS = {
 FLARE_ODDS = 1 / 3
 _OF_THE_JET = ("reverse_shock", "injection")
 _COMPONENTS = ("supernova", "kilonova", "steep_decay")
-_RIVALS = {"supernova": "kilonova", "kilonova": "supernova"}
+RIVALS = {"supernova": "kilonova", "kilonova": "supernova"}
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Choice:
 
     def toggled(self, part: str) -> Choice:
         """Return it with this part added or removed. A supernova excludes a kilonova."""
-        return replace(self, parts=(self.parts ^ {part}) - {_RIVALS.get(part)})
+        return replace(self, parts=(self.parts ^ {part}) - {RIVALS.get(part)})
 
     def changes(self, origin: Choice) -> frozenset[Any]:
         """Return the parts and flares that it has and `origin` lacks."""
@@ -132,7 +132,7 @@ class Space:
         given = {*settings, *settled, *(part.label.replace(" ", "_") for part in model.parts)}
         given |= {"host_dust"} if host.A_V != 0 else set()
         given |= {"host_light"} if host.flux else set()
-        given |= {_RIVALS[key] for key in given & _RIVALS.keys()}
+        given |= {RIVALS[key] for key in given & RIVALS.keys()}
         free = [key for key in every if key not in (given - {"flare"}) | without]
         bands = _levelling_bands(rows)
         shown = _can_show(rows, z) | {"host_light": bool(bands)}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from html import escape
@@ -18,7 +18,8 @@ from grbstat.afterglow.models.parameter import Parameter
 from grbstat.afterglow.results.fit import Fit
 from grbstat.afterglow.results.posterior import intervals
 from grbstat.afterglow.results.typesetting import digits, html_symbol, of_interest, unit_text
-from grbstat.afterglow.studies.exploration.choices import ADDITIONS, ALTERNATIVES, Choice, Space
+from grbstat.afterglow.studies.exploration.choices import Choice, Space
+from grbstat.afterglow.studies.exploration.odds import Support, supports
 from grbstat.report import Report, html_table
 
 KIND = "afterglow exploration"
@@ -114,21 +115,17 @@ class Exploration:
         )
 
     def weights(self) -> pd.Series:
-        """Return the probability of each medium, structure and part that was searched."""
-        return pd.Series({words: self._weight(has) for words, has in self._features()}, dtype=float)
+        """Return the probability of each medium, structure and part that was searched.
 
-    def _weight(self, has: Callable[[Choice], bool]) -> float:
-        return sum(weight for choice, weight in self._weights.items() if has(choice))
+        Each comes from the models that were fitted both with it and with the best model's choice.
+        """
+        return pd.Series(
+            {words: each.weight for words, each in self._supports.items()}, dtype=float
+        )
 
-    def _features(self) -> Iterator[tuple[str, Callable[[Choice], bool]]]:
-        for key in self.space.open:
-            if key in ALTERNATIVES:
-                for value, (words, _) in ALTERNATIVES[key].items():
-                    yield words, lambda c, k=key, v=value: getattr(c, k) == v  # type: ignore[misc]
-            elif key in ADDITIONS:
-                yield ADDITIONS[key][0], lambda c, k=key: k in c.parts  # type: ignore[misc]
-            else:
-                yield key, lambda choice: bool(choice.flares)
+    @cached_property
+    def _supports(self) -> dict[str, Support]:
+        return supports({c: fit.log_evidence for c, fit in self.found.items()}, self.space)
 
     def headline(self) -> str:
         """Return the likeliest model, or first that none describes the data."""
@@ -148,10 +145,8 @@ class Exploration:
     def findings(self) -> list[str]:
         """Return sentences on what the best model misses, and on what the data need."""
         groups: dict[str, list[str]] = {"need": [], "leave open": [], "do not need": []}
-        for words, has in self._features():
-            sides = [[f.log_evidence for c, f in self.found.items() if has(c) == s] for s in (1, 0)]
-            if all(sides):
-                weight, gain = self._weight(has), max(sides[0]) - max(sides[1])
+        for words, (weight, gain) in self._supports.items():
+            if gain is not None:
                 key = list(groups)[(weight < _NEEDED) + (weight < _UNWANTED)]
                 groups[key].append(f"{words} ({weight:.0%}; ln Z {gain:+.1f})".replace(" -", " −"))
         lines = [f"The data {key}: {', '.join(some)}." for key, some in groups.items() if some]

@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 import pytest
+from scipy import stats
 
 from grbstat.afterglow.inference.samplers import multinest as module
 from grbstat.afterglow.inference.samplers.sampling import sample
@@ -93,6 +94,14 @@ def test_a_killed_run_leaves_no_child_and_resumes(running, gaussian):
     assert run.seed == 1
     assert run.diagnostics["calls"] < sample(gaussian(), QUICK, seed=1).diagnostics["calls"]
     assert run.log_evidence == pytest.approx(0, abs=4 * run.log_evidence_error)
+
+
+def test_wrapped_draws_in_many_dimensions_leave_the_posterior_right(multinest, gaussian):
+    # So wide that the prior's edges cut it, and the first ellipsoids lie almost wholly outside.
+    sampler = Sampler(multinest, live_points=90, samples=400)
+    run = sample(gaussian(36, sd=5.0), sampler, seed=1, progress=False)
+    assert run.log_evidence == pytest.approx(36 * np.log(np.ptp(stats.norm.cdf([-2, 2]))), abs=0.2)
+    assert run.samples.std() == pytest.approx(5 * stats.truncnorm(-2, 2).std(), rel=0.02)
 
 
 def test_long_paths_with_spaces_and_accents_work(

@@ -11,12 +11,12 @@ from grbstat.afterglow.inference.samplers.settings import Sampler
 from grbstat.afterglow.inference.samplers.target import Draws, Watched
 
 
-def refined(log_likelihood, start, samples=2000, **more):
+def refined(log_likelihood, start, samples=2000, hints=None, **more):
     values = np.array([log_likelihood(u) for u in start])
     nested = Draws(start, values, np.full(len(start), 1 / len(start)), 99.0, 0.1, len(start))
     likelihood = Watched(log_likelihood, lambda *_: None)
     return refinement.refine(
-        likelihood, nested, Sampler(samples=samples, **more), np.random.default_rng(1)
+        likelihood, nested, Sampler(samples=samples, **more), np.random.default_rng(1), hints
     )
 
 
@@ -47,6 +47,22 @@ def test_modes_get_their_true_shares():
     draws = refined(two_modes, start)
     assert (draws.cube[:, 0] < 0.4).mean() == pytest.approx(0.2, abs=0.03)
     assert draws.log_evidence == pytest.approx(0, abs=0.04)
+
+
+def test_hints_bring_in_what_the_nested_run_lost(monkeypatch):
+    """They lack the last parameter, as a simpler model's samples would."""
+
+    def two_modes(u):
+        near, far = log_normal(u[:3], 0.25, 0.01).sum(), log_normal(u[:3], 0.7, 0.01).sum()
+        return np.logaddexp(near, math.log(3) + far) + log_normal(u[3], 0.4, 0.02)
+
+    monkeypatch.setattr(refinement, "find_modes", lambda *_: [])
+    rng = np.random.default_rng(0)
+    start = rng.normal([0.25, 0.25, 0.25, 0.4], [0.01, 0.01, 0.01, 0.02], (2000, 4))
+    assert refined(two_modes, start, 500).log_evidence == pytest.approx(0, abs=0.1)
+    draws = refined(two_modes, start, hints=rng.normal([0.7, 0.7, 0.7, np.nan], 0.01, (200, 4)))
+    assert (draws.cube[:, 0] > 0.5).mean() == pytest.approx(0.75, abs=0.04)
+    assert draws.log_evidence == pytest.approx(math.log(4), abs=0.05)
 
 
 def test_a_posterior_against_the_priors_edge_stays_inside():
