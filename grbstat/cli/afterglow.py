@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import click
 
 from grbstat.cli import fitted, options, studies
+from grbstat.errors import InputError
 
 
 @click.group(
@@ -130,6 +133,18 @@ def _configured(
     return chosen
 
 
+@contextmanager
+def _remedies_as_options() -> Iterator[None]:
+    from grbstat.afterglow.data.options import as_word
+
+    try:
+        yield
+    except InputError as error:
+        if word := as_word(str(error)):
+            raise InputError(f"{error} On the command line, write --read {word}") from None
+        raise
+
+
 @afterglow.command()
 @_burst_options
 @click.option(
@@ -162,7 +177,8 @@ def explore(
       grbstat afterglow explore --config burst.toml --medium wind --out models
     """
     running = {"out": out, "overwrite": overwrite, "progress": not quiet, "workers": workers}
-    found = _configured(**settings).explore(without=without, most_fits=most_fits, **running)
+    with _remedies_as_options():
+        found = _configured(**settings).explore(without=without, most_fits=most_fits, **running)
     click.echo("\n".join([str(found), *found.best.data.notes, f"Report: {out / 'report.html'}"]))
 
 
@@ -181,7 +197,8 @@ def fit(out: Path, overwrite: bool, quiet: bool, **settings: Any) -> None:
       grbstat afterglow fit data.csv --z 0.15 --reverse-shock --add supernova --out fit
       grbstat afterglow fit --config burst.toml --out fit
     """
-    result = _configured(**settings).fit(out=out, overwrite=overwrite, progress=not quiet)
+    with _remedies_as_options():
+        result = _configured(**settings).fit(out=out, overwrite=overwrite, progress=not quiet)
     click.echo("\n".join([str(result), *result.data.notes, f"Report: {out / 'report.html'}"]))
 
 

@@ -1,5 +1,6 @@
 import json
 import re
+import shlex
 
 import pandas as pd
 import pytest
@@ -115,3 +116,13 @@ def test_a_component_takes_a_list():
         {"kind": "flare", "t": [300, 600]},
         {"kind": "host_spectrum", "bands": ["g", "8.5 GHz"]},
     ]
+
+
+def test_each_remedy_in_a_reading_error_can_be_typed_as_it_stands(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mags.csv").write_text("t [s],filter,mag,mag_err\n100,Qx,18,0.1\n900,Qx,19,0.1\n")
+    words, remedies = ["afterglow", "fit", "mags.csv", "--z=1", "--out=fit"], []
+    for _ in range(2):
+        message = CliRunner().invoke(main, words + remedies).stderr
+        remedies += shlex.split(message.partition("On the command line, write ")[2])
+    assert remedies[1::2] == ["filters.Qx=589 nm", "system=ab"]

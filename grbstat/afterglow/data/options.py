@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+import shlex
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
@@ -146,6 +148,15 @@ def parse_options(words: Iterable[str]) -> dict[str, Any]:
             raise InputError(f"{name} is given both whole and by entry, in {word!r}.")
     ReadOptions.checked(options)
     return options
+
+
+def as_word(message: str) -> str | None:
+    """Return the first option that a message names, as a word for `parse_options` in a shell."""
+    entry, plain = r'\{"([^"]*)": "([^"]*)"', r'"?(-?\w[\w.]*\w|\d)?'
+    if not (found := re.search(rf"\b({'|'.join(_TYPES)})=(?:{entry}|{plain})", message)):
+        return None
+    name, key, value, word = found.groups()
+    return shlex.quote(f"{name}.{key}={value}" if key else f"{name}={word or 'VALUE'}")
 
 
 def _number_or_text(text: str) -> float | str:

@@ -36,7 +36,7 @@ class Support(NamedTuple):
 
 def supports(log_evidences: Mapping[Choice, float], space: Space) -> dict[str, Support]:
     """Return the support for each thing that was searched, under its name in words."""
-    found = {}
+    found: dict[str, Support] = {}
     for answers, question in _questions(space):
         contest = _contest(log_evidences, space, question)
         found |= {words: contest.get(words, Support(0.0, None)) for words in answers}
