@@ -94,7 +94,7 @@ def test_it_skips_what_the_data_cannot_show_and_what_is_settled():
 
 def test_a_hopeless_change_and_a_losing_structure_are_tried_once(tmp_path):
     space = Space.of(schedule(), {"z": Z}, Host(), [], ["kilonova", "flare"])
-    worth = {"wind": -40, "gaussian": -1, "powerlaw": -1, "injection": 9, "host_dust": -3}
+    worth = {"wind": -40, "gaussian": 0, "powerlaw": -1, "injection": 9, "host_dust": -3}
 
     class Scored(search._Search):
         def fit(self, choices, *_):
@@ -107,7 +107,9 @@ def test_a_hopeless_change_and_a_losing_structure_are_tried_once(tmp_path):
     assert searched.best == Choice("ism", "tophat", frozenset({"injection"}))
     # Only the survey of all neighbours finds injection, and a second one then surrounds it.
     injected = [each for each in searched.found if "injection" in each.parts]
-    assert {(each.medium, each.structure) for each in injected} == {("ism", "tophat")}
+    assert {each.medium for each in injected} == {"ism"}
+    # A structure that the data cannot tell from the best stays in the average.
+    assert {each.structure for each in injected} == {"tophat", "gaussian"}
     assert any("host_dust" in each.parts for each in injected)
 
 

@@ -192,9 +192,9 @@ class _Search:
         return [c for c in self.space.neighbours(best) if c.difference(best) not in self.ruled_out]
 
     def _rule_out(self, best: Choice) -> None:
-        """Note the hopeless changes, and structures that lost: they are dear, and add no light."""
+        """Note the hopeless changes, and structures that clearly lost: those are dear to fit."""
         for each in self.found.keys() & self._neighbours(best):
-            allowed = _HOPELESS if each.structure == best.structure else 0.0
+            allowed = _HOPELESS if each.structure == best.structure else _SLIGHT_GAIN
             if self.score(each) < self.score(best) - allowed:
                 self.ruled_out.add(each.difference(best))
 
