@@ -38,6 +38,8 @@ def real_bursts(folder: Path) -> dict[str, dict[str, Any]]:
     perley = {"columns": {"flux": "flux_density"}, "where": {"reference": "2014ApJ...781"}}
     # The file's other reference repeats UVOT's rows, in Vega magnitudes that it calls AB.
     de_ugarte_postigo = {"columns": {"mag": "mag"}, "where": {"reference": "620A.190D"}}
+    # Its "Oates" rows repeat Roming's UVOT exposures, scaled to V, on a clock 50 s ahead.
+    papers = {"source": ["Molinari", "Roming", "Melandri", "Kann"]}
     rates = {"burst": "060418A", "flux_per_count": 4e-11, "xrt_ratio": XRT_RATIO}
     return {
         "161219B": {
@@ -73,7 +75,7 @@ def real_bursts(folder: Path) -> dict[str, dict[str, Any]]:
         "060418A": {
             "z": 1.489,
             "data": [
-                file("catalogue/optical/060418A*", galactic_av=0.626),
+                file("catalogue/optical/060418A*", galactic_av=0.626, where=papers),
                 file("catalogue/xrt_rates.csv.gz", **rates),
             ],
         },
