@@ -30,7 +30,7 @@ def label_bands(table: pd.DataFrame) -> NDArray[np.object_]:
     wide = high > low
     if wide.any():
         codes, edges = pd.factorize(low[wide] + 1j * high[wide])
-        ranges = [f"{e.real / HZ_PER_KEV:.4g}-{e.imag / HZ_PER_KEV:.4g} keV" for e in edges]
+        ranges = [_energies(4, edge.real, edge.imag) for edge in edges]
         labels[wide] = np.array(ranges, dtype=object)[codes]
     narrow = np.flatnonzero(~wide & ~table["filter"].isin(STANDING_ALONE).to_numpy())
     narrow = narrow[np.argsort(nu[narrow], kind="stable")]
@@ -70,7 +70,13 @@ def describe(nu: float) -> str:
     ):
         if nu < top:
             return f"{float(f'{value:.3g}'):g} {unit}"
-    return f"{float(f'{nu / HZ_PER_KEV:.3g}'):g} keV"
+    return _energies(3, nu)
+
+
+def _energies(digits: int, *nu: float) -> str:
+    """Name a photon's energy, or a range: in keV, or in GeV if it reaches 100 MeV."""
+    unit, hz = ("keV", HZ_PER_KEV) if nu[-1] < 9.99e4 * HZ_PER_KEV else ("GeV", 1e6 * HZ_PER_KEV)
+    return "-".join(f"{float(f'{each / hz:.{digits}g}'):g}" for each in nu) + f" {unit}"
 
 
 def band_names(table: pd.DataFrame) -> tuple[str, ...]:

@@ -22,6 +22,14 @@ def data():
     return Photometry(table, host=Host("mw", 0.5, {"1.43 GHz": "fit", "641 nm": Uniform(0, 1)}))
 
 
+def test_gamma_rays_are_named_in_gev_and_found_in_any_unit():
+    kev = np.array([[10, 1e3], [1e5, 1e8], [2.35e8, 2.35e8]]) * 2.417989e17
+    data = Photometry(at(np.sqrt(kev.prod(axis=1)), nu_low=kev[:, 0], nu_high=kev[:, 1]))
+    assert data.bands == ("10-1000 keV", "0.1-100 GeV", "235 GeV")
+    assert {data.find_band(band) for band in ("2.35e+08 keV", "0.235 TeV")} == {"235 GeV"}
+    assert data.find_band("1e+05-1e+08 keV") == "0.1-100 GeV"
+
+
 def test_near_frequencies_share_a_band_and_keep_their_own(data):
     assert data.bands == ("1.43 GHz", "641 nm", "231 nm", "1 keV")
     assert data.table["nu"][:3].tolist() == [1.40e9, 1.44e9, 1.43e9]

@@ -101,6 +101,13 @@ def test_a_fault_is_found_where_it_is_with_its_size_and_remedy(where, factor, re
     assert Verdict.from_dict(json.loads(json.dumps(verdict.to_dict()))) == verdict
 
 
+def test_no_kilonova_is_suggested_beside_a_supernova():
+    table = scaled(burst(), f"{OPTICAL} and 5e4 < t < 3e5", 4)
+    verdict = verdict_on(table, model=JET + afterglow.models.Supernova(), sn_luminosity=0.1)
+    assert verdict.details[0].regime == "optical"
+    assert "kilonova" not in verdict.suggestions
+
+
 def test_a_late_floor_suggests_the_host():
     table = burst()
     host = 30 * table.query("nu == 4.8e14")["flux"].min()

@@ -119,6 +119,7 @@ def _in_model(problem: Problem, finding: Finding) -> set[str]:
     jets = [part for part in parts if isinstance(part, Jet)]
     spent = {key for jet in jets for key, value in jet.settings().items() if value is True}
     spent |= {part.label.replace(" ", "_") for part in parts} - {"flare", "host_dust"}
+    spent |= {"kilonova"} if "supernova" in spent else set()
     spent |= set() if jets else _OF_A_JET
     spent |= {"host_dust"} if HOST_DUST.name in problem.names else set()
     table, points = problem.data.table, problem.points
