@@ -181,7 +181,8 @@ def simulated(count: str = "60", first: str = "0") -> None:
     shown = table[table["shows"]].assign(found=table["weight"] > 0.5)
     print(shown.groupby("put in")["found"].agg(["sum", "size"]))
     print(f"Found: {shown['found'].sum()} of the {len(shown)} parts that show")
-    print(f"With a false part: {(table['false'] != '').sum()} of {len(table)}")
+    false = table["false"].str.split(", ").explode().loc[lambda part: part != ""]
+    print(f"With a false part: {false.index.nunique()} of {len(table)}", false.value_counts())
     print(f"95% intervals cover {table['covered'].mean():.1%}")
 
 
