@@ -25,10 +25,12 @@ def find_warnings(
     parameters: Mapping[str, Parameter],
     effective_samples: float,
     evidence_gain: float = 0.0,
+    wanted_samples: int = 0,
 ) -> tuple[str, ...]:
     """Return a sentence for each piled-up prior edge, poor sampling, or ε_e + ε_B > 1.
 
-    `evidence_gain` is what the refinement added to the nested run's ln Z.
+    `evidence_gain` is what the refinement added to the nested run's ln Z, and
+    `wanted_samples` the effective samples at which it was to stop.
     """
     found = []
     if evidence_gain > MOST_GAIN:
@@ -41,6 +43,11 @@ def find_warnings(
             f"The posterior rests on only {effective_samples:.0f} effective samples, so its "
             "intervals and evidence are rough. Its modes may be far apart: compare fits with "
             "other seeds and more live points."
+        )
+    elif effective_samples < wanted_samples:
+        found.append(
+            f"The chains spent their budget with {effective_samples:,.0f} of {wanted_samples:,} "
+            "effective samples, and may not have settled. Fit again with a larger most_steps."
         )
     for name, prior in priors.items():
         share = prior.cdf(samples[name].to_numpy())

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from grbstat.afterglow.inference.problem import Problem
-from grbstat.afterglow.inference.samplers.sampling import Run, sample
+from grbstat.afterglow.inference.samplers.sampling import Run, available, sample
 from grbstat.afterglow.inference.samplers.settings import Sampler, as_sampler
 from grbstat.afterglow.models.component import Component
 from grbstat.afterglow.results import saving
@@ -82,7 +82,7 @@ def fit(
     True
     """
     problem = Problem(data, model, likelihood, **options)
-    sampler = as_sampler(sampler).suited_to(likelihood)
+    sampler = available(as_sampler(sampler).suited_to(likelihood))
     hints = None
     if start is not None:
         known = start.reindex(columns=list(problem.names))
@@ -103,6 +103,7 @@ def _result(problem: Problem, run: Run, name: str | None) -> Fit:
     samples = problem.describe(run.samples)
     gain = run.log_evidence - run.diagnostics["nested_log_evidence"]
     described, effective = problem.parameters.described, run.diagnostics["effective_samples"]
+    wanted = run.sampler.samples if run.sampler.refine else 0
     package = "pymultinest" if run.sampler.name == "multinest" else "dynesty"
     return Fit(
         name=str(name or problem.data.name or problem.data.table["source"].iloc[0] or "Afterglow"),
@@ -114,7 +115,7 @@ def _result(problem: Problem, run: Run, name: str | None) -> Fit:
         seed=run.seed,
         settings=problem.settings() | {"sampler": asdict(run.sampler)},
         diagnostics=run.diagnostics,
-        warnings=find_warnings(samples, problem.priors, described, effective, gain),
+        warnings=find_warnings(samples, problem.priors, described, effective, gain, wanted),
         versions=versions("george", package),
         at_hand={"problem": problem},
     )

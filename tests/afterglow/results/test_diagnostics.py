@@ -35,6 +35,11 @@ def test_few_effective_samples_warn():
     assert "only 120 effective" in find_warnings(pd.DataFrame(), {}, {}, 120)[0]
 
 
+def test_chains_that_stop_short_of_their_goal_warn():
+    assert "720 of 1,000" in find_warnings(pd.DataFrame(), {}, {}, 720, wanted_samples=1000)[0]
+    assert not find_warnings(pd.DataFrame(), {}, {}, 1000, wanted_samples=1000)
+
+
 def test_only_an_evidence_that_the_refinement_raised_warns():
     assert "raised ln Z by 5.0" in find_warnings(pd.DataFrame(), {}, {}, 4000, 5.0)[0]
     assert not find_warnings(pd.DataFrame(), {}, {}, 4000, -5.0)

@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 
 from grbstat import afterglow, storage
-from grbstat.afterglow.inference.samplers import checkpoint
+from grbstat.afterglow.inference.samplers import checkpoint, sampling
 from grbstat.afterglow.results import report as reporting
 from grbstat.afterglow.studies.simulation import FIDUCIAL
-from grbstat.errors import InputError, RunError
+from grbstat.errors import InputError, MissingDependencyError, RunError
 
 
 def test_a_linear_model_gives_least_squares_and_its_evidence(power_law, power_law_fit):
@@ -110,3 +110,11 @@ def test_a_users_model_that_raises_gives_its_exception_and_parameters(power_law)
 def test_a_fit_with_nothing_free_is_refused(power_law):
     with pytest.raises(InputError, match="at least one free parameter"):
         afterglow.fit(*power_law, "chi2", priors={"norm": 2, "alpha": 1})
+
+
+def test_a_missing_sampler_leaves_no_folder(monkeypatch, tmp_path):
+    monkeypatch.setattr(sampling, "multinest_missing", lambda: "MultiNest is missing.")
+    data, out = afterglow.simulate(seed=1), tmp_path / "fit"
+    with pytest.raises(MissingDependencyError):
+        afterglow.fit(data, afterglow.Jet(z=1.0), sampler="multinest", out=out)
+    assert not out.exists()

@@ -91,7 +91,7 @@ def sample(
             "grbstat does not run under mpirun: every rank would repeat the same fit. One fit uses "
             "a machine's cores by itself, and batch, explore and coverage take --workers."
         )
-    sampler = _available(as_sampler(sampler))
+    sampler = available(as_sampler(sampler))
     dimensions = len(target.names)
     if not 0 < dimensions < sampler.n_live / 2:
         raise InputError(
@@ -153,7 +153,7 @@ def sample(
     )
 
 
-def _available(sampler: Sampler) -> Sampler:
+def available(sampler: Sampler) -> Sampler:
     """Return the settings with the name of a sampler that can run."""
     if sampler.name == "dynesty":
         return sampler
@@ -162,7 +162,7 @@ def _available(sampler: Sampler) -> Sampler:
         return replace(sampler, name="multinest")
     if sampler.name == "multinest":
         raise MissingDependencyError(missing)
-    warnings.warn(f"This fit runs on dynesty, which is slower. {missing}", stacklevel=4)
+    warnings.warn(f"This fit runs on dynesty, which is slower. {missing}", stacklevel=3)
     return replace(sampler, name="dynesty")
 
 

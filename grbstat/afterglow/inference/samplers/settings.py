@@ -56,7 +56,7 @@ class Sampler:
     walks: int = 25
     refine: bool = True
     samples: int = 1000
-    most_steps: int = 4000
+    most_steps: int = 12_000
 
     def __post_init__(self) -> None:
         if self.name not in (None, "multinest", "dynesty"):
