@@ -124,10 +124,17 @@ def test_a_weight_does_not_depend_on_how_many_models_were_fitted_with_it():
         space,
     )
     assert found["wind"] == pytest.approx((1 / (1 + math.exp(2)), -2))
-    assert found["Gaussian jet"].weight == pytest.approx(math.exp(0.5) / (3 + math.exp(0.5)))
+    assert found["Gaussian jet"].weight == pytest.approx(math.exp(0.5) / (5 + math.exp(0.5)))
     assert found["injection"] == pytest.approx((math.exp(3) / (3 + math.exp(3)), 3))
     assert found["supernova"] == pytest.approx((1 / (1 + math.exp(-4) + math.exp(-1) / 3), 1))
     assert supports({plain: 0.0}, space)["wind"] == (0, None)
+
+
+@pytest.mark.parametrize(("first", "odds"), [(100, 4), (2e5, 2)])
+def test_early_light_spares_a_top_hat_the_angles_outside_its_cone(first, odds):
+    space = Space.of(schedule(first), {"z": Z}, Host(), [], [])
+    top_hat, gaussian = (space.log_prior(Choice("ism", each)) for each in ("tophat", "gaussian"))
+    assert math.exp(top_hat - gaussian) == pytest.approx(odds)
 
 
 def test_changes_combine_and_a_flare_pays_for_its_chosen_time():

@@ -183,6 +183,9 @@ class Space:
         """
         odds = [ALTERNATIVES[key][getattr(choice, key)][1] for key in ALTERNATIVES]
         odds += [ADDITIONS[part][1] for part in sorted(choice.parts)]
+        if self._is_seen_near_axis and choice.structure == "tophat":
+            # Half of its viewing angles are outside the cone, from where no burst would be seen.
+            odds.append(2.0)
         for regime, _ in choice.flares:
             span = np.ptp(np.log(self.rows.loc[self.rows["regime"] == regime, "t"]))
             odds.append(FLARE_ODDS / (1 + span / (2 * math.log(NEAR))))
@@ -200,11 +203,15 @@ class Space:
         host, priors = self.host, {}
         if "host_dust" in choice.parts:
             host = replace(host, A_V="fit")
-        if "structure" in self.open and (self.rows["day"] < 0.5).any():
-            # Such early light comes from near the axis, whatever the structure. An isotropic prior
-            # would charge a structured jet for that, and a top hat not.
+        if self._is_seen_near_axis:
+            # An isotropic prior would charge a structured jet for that, and a top hat not.
             priors = {each.name: each.prior for each in (RATIO, TOP_HAT["n_0"])}
         return make_model(settings, None), host, priors
+
+    @property
+    def _is_seen_near_axis(self) -> bool:
+        """Whether structures are compared on light so early that it comes from near the axis."""
+        return "structure" in self.open and bool((self.rows["day"] < 0.5).any())
 
 
 def _can_show(rows: pd.DataFrame, z: float) -> dict[str, bool]:

@@ -35,6 +35,7 @@ from grbstat.storage import StrPath
 _GAIN, _SLIGHT_GAIN = 2.5, 1.0
 #: A change that lost this much beside one best model is not tried beside the next.
 _HOPELESS = 20.0
+_NOISE = 0.3  # in ln Z: a model that loses less stays in the average, whatever its prior
 _SUGGESTED = 4  # models in one step
 #: The search needs only evidences. The models with this much weight are then sampled in full.
 _BRIEF: dict[str, Any] = {"samples": 200, "most_steps": 400, "live_points": 60}
@@ -195,7 +196,8 @@ class _Search:
         """Note the hopeless changes, and structures that clearly lost: those are dear to fit."""
         for each in self.found.keys() & self._neighbours(best):
             allowed = _HOPELESS if each.structure == best.structure else _SLIGHT_GAIN
-            if self.score(each) < self.score(best) - allowed:
+            fits_worse = self.found[each].log_evidence < self.found[best].log_evidence - _NOISE
+            if fits_worse and self.score(each) < self.score(best) - allowed:
                 self.ruled_out.add(each.difference(best))
 
     def _fit_again(self, best: Choice, fresh: list[Choice], sampler: Sampler) -> None:
