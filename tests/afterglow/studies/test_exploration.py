@@ -137,6 +137,13 @@ def test_early_light_spares_a_top_hat_the_angles_outside_its_cone(first, odds):
     assert math.exp(top_hat - gaussian) == pytest.approx(odds)
 
 
+@pytest.mark.parametrize(("gain", "why"), [(-2, "ln Z is 2.0 lower"), (1, "lower prior odds")])
+def test_the_headline_says_why_an_adequate_model_lost(gain, why):
+    rows = {"model": ["top hat", "Gaussian jet"], "log_evidence": [0, gain], "weight": [0.6, 0.4]}
+    found = SimpleNamespace(table=pd.DataFrame(rows | {"adequate": [False, True]}))
+    assert afterglow.Exploration.headline(found).endswith(f"{why}.")
+
+
 def test_changes_combine_and_a_flare_pays_for_its_chosen_time():
     plain = Choice("ism", "tophat", frozenset({"supernova"}))
     both = Choice("wind", "tophat", plain.parts).joined(plain.toggled("kilonova"), plain)

@@ -136,10 +136,11 @@ class Exploration:
         if not table["adequate"].any():
             return f"None of the {len(table)} models describes the data. The nearest is {first}."
         other = table[table["adequate"]].iloc[0]
-        gap = table["log_evidence"][0] - other["log_evidence"]
+        gain = other["log_evidence"] - table["log_evidence"][0]
+        why = f"its ln Z is {-gain:.1f} lower" if gain < 0 else "it has lower prior odds"
         return (
             f"The likeliest model, {first}, does not describe the data. A {other['model']} does, "
-            f"but its ln Z is {gap:.1f} lower."
+            f"but {why}."
         )
 
     def findings(self) -> list[str]:
