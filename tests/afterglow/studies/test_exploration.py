@@ -15,6 +15,7 @@ from grbstat.afterglow.results.verdict import Verdict
 from grbstat.afterglow.studies.exploration import search
 from grbstat.afterglow.studies.exploration.choices import Choice, Space
 from grbstat.afterglow.studies.exploration.odds import supports
+from grbstat.afterglow.studies.exploration.result import Exploration
 from grbstat.cli.afterglow import afterglow as command
 
 Z = 0.2
@@ -141,7 +142,7 @@ def test_early_light_spares_a_top_hat_the_angles_outside_its_cone(first, odds):
 def test_the_headline_says_why_an_adequate_model_lost(gain, why):
     rows = {"model": ["top hat", "Gaussian jet"], "log_evidence": [0, gain], "weight": [0.6, 0.4]}
     found = SimpleNamespace(table=pd.DataFrame(rows | {"adequate": [False, True]}))
-    assert afterglow.Exploration.headline(found).endswith(f"{why}.")
+    assert Exploration.headline(found).endswith(f"{why}.")
 
 
 def test_changes_combine_and_a_flare_pays_for_its_chosen_time():
