@@ -2,6 +2,7 @@
 
 import json
 import math
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -14,7 +15,7 @@ from grbstat.afterglow import Host, models
 from grbstat.afterglow.results.verdict import Verdict
 from grbstat.afterglow.studies.exploration import search
 from grbstat.afterglow.studies.exploration.choices import Choice, Space
-from grbstat.afterglow.studies.exploration.odds import supports
+from grbstat.afterglow.studies.exploration.odds import Support, supports
 from grbstat.afterglow.studies.exploration.result import Exploration
 from grbstat.cli.afterglow import afterglow as command
 
@@ -143,6 +144,13 @@ def test_the_headline_says_why_an_adequate_model_lost(gain, why):
     rows = {"model": ["top hat", "Gaussian jet"], "log_evidence": [0, gain], "weight": [0.6, 0.4]}
     found = SimpleNamespace(table=pd.DataFrame(rows | {"adequate": [False, True]}))
     assert Exploration.headline(found).endswith(f"{why}.")
+
+
+@pytest.mark.parametrize(("gain", "words"), [(1.0, "leave open"), (3.0, "need")])
+def test_prior_odds_alone_make_nothing_needed(explored, gain, words):
+    found = replace(explored[0])
+    vars(found)["_supports"] = {"top hat": Support(0.93, gain)}
+    assert any(line.startswith(f"The data {words}: top hat") for line in found.findings())
 
 
 def test_changes_combine_and_a_flare_pays_for_its_chosen_time():

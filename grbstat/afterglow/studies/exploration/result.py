@@ -27,6 +27,7 @@ FILES = ("fits", "best", "table.csv", "samples.csv", "report.html")
 _SAMPLES = 4000
 #: A part is needed above the first weight, and not needed below the last.
 _NEEDED, _UNWANTED = 0.9, 0.25
+_LEAST_GAIN = 2.0  # in ln Z, so that nothing is called needed for its prior odds
 #: Below this weight a parameter has too few samples for an interval.
 _SHOWN = 0.05
 
@@ -148,7 +149,8 @@ class Exploration:
         groups: dict[str, list[str]] = {"need": [], "leave open": [], "do not need": []}
         for words, (weight, gain) in self._supports.items():
             if gain is not None:
-                key = list(groups)[(weight < _NEEDED) + (weight < _UNWANTED)]
+                is_unproven = weight < _NEEDED or gain < _LEAST_GAIN
+                key = list(groups)[is_unproven + (weight < _UNWANTED)]
                 groups[key].append(f"{words} ({weight:.0%}; ln Z {gain:+.1f})".replace(" -", " −"))
         lines = [f"The data {key}: {', '.join(some)}." for key, some in groups.items() if some]
         if self.space.skipped:
